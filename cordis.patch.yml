@@ -1,0 +1,3 @@
+- insert:
+    - id: mcp-native
+      name: dsh-mcp-native

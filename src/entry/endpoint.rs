@@ -1,0 +1,49 @@
+//! An entry with its variables expanded. It lives only in memory, and its secrets cannot be printed.
+
+use std::path::PathBuf;
+
+use http::HeaderMap;
+use secrecy::SecretString;
+use url::Url;
+
+use super::OAuthSpec;
+
+#[derive(Clone)]
+pub enum Endpoint {
+    Stdio(StdioEndpoint),
+    Http(HttpEndpoint),
+}
+
+#[derive(Clone)]
+pub struct StdioEndpoint {
+    pub command: String,
+    pub args: Vec<String>,
+    /// The entry's own variables, which go on top of the base environment.
+    pub env: Vec<(String, SecretString)>,
+    pub cwd: PathBuf,
+}
+
+#[derive(Clone)]
+pub struct HttpEndpoint {
+    pub url: Url,
+    /// The entry says legacy SSE, so try that first.
+    pub prefers_sse: bool,
+    /// Every value is marked sensitive. A static bearer token is the `Authorization` header here.
+    pub headers: HeaderMap,
+    /// `None` when the entry rules a login out. Otherwise OAuth is used once the server asks for it.
+    pub oauth: Option<Box<OAuthSettings>>,
+}
+
+#[derive(Clone, Default)]
+pub struct OAuthSettings {
+    /// The entry says `authMode: "oauth"`, so nothing is contacted before a login.
+    pub required: bool,
+    pub client_id: Option<String>,
+    pub client_secret: Option<SecretString>,
+    pub scope: Option<String>,
+    /// The values of the variables that `overrides` names.
+    pub private_key: Option<SecretString>,
+    pub assertion: Option<SecretString>,
+    pub idp_client_secret: Option<SecretString>,
+    pub overrides: OAuthSpec,
+}

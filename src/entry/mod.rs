@@ -1,0 +1,31 @@
+//! A server entry in its two forms: as written (`Spec`), and with variables expanded, ready to connect (`Endpoint`).
+
+mod endpoint;
+mod spec;
+
+use std::path::PathBuf;
+
+pub use endpoint::*;
+pub use spec::*;
+
+/// A validated entry. Nothing in it has been expanded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// Stable across renames, and safe as a file name and a URL segment. Keys grants, callbacks, caches and logs.
+    pub id: String,
+    pub name: String,
+    /// The real path of the workspace whose file declares it; `None` for a global entry.
+    pub workspace: Option<PathBuf>,
+    /// The file that declares it; `None` for a preset or an entry that the host supplies.
+    pub file: Option<PathBuf>,
+    pub spec: Spec,
+    /// Set only by presets, so that no config file can choose them.
+    pub preset: Option<Preset>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preset {
+    /// Replaces `mcp__<name>__`.
+    pub tool_prefix: String,
+    pub grant_file: PathBuf,
+}

@@ -1,0 +1,147 @@
+//! The one error type: a stable code for programs, a cause and a next step for people.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. The snake-case names are public: they cross napi and appear in the HTTP API and the CLI.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ErrorCode"))]
+pub enum Code {
+    // The request itself.
+    BadRequest,
+    NotFound,
+    Conflict,
+    Forbidden,
+    Cancelled,
+    LimitExceeded,
+
+    // Configuration and storage.
+    InvalidConfig,
+    UnsetVariable,
+    Untrusted,
+    Disabled,
+    Storage,
+
+    // Tools.
+    UnknownTool,
+    InvalidArguments,
+    ApprovalRequired,
+
+    // Connections.
+    SpawnFailed,
+    /// The request provably never reached the server, so it is safe to send again.
+    NetworkError,
+    /// The connection ended after the request was sent: it may have run.
+    OutcomeUnknown,
+    /// The server refused the request because it has forgotten the session: it never ran.
+    SessionExpired,
+    Timeout,
+    HttpError,
+    RpcError,
+    /// The server's reply breaks the protocol.
+    ParseError,
+    InitializeFailed,
+    /// An address that a server supplied may not be contacted.
+    UnsafeAddress,
+
+    // Authorization.
+    /// A login is needed: there is none, or the provider has refused the grant for good.
+    NotAuthorized,
+    InsufficientScope,
+    /// The server refused credentials that a login cannot mend, such as a static token.
+    Unauthorized,
+    ExpiredNoRefresh,
+    RefreshRejected,
+    RefreshFailed,
+    DiscoveryFailed,
+    RegistrationFailed,
+    MissingClientId,
+    PortInUse,
+    ListenFailed,
+    AuthorizeDenied,
+    MissingCode,
+    StateMismatch,
+    IssuerMismatch,
+    LoginTimeout,
+    LoginAborted,
+    TokenExchangeFailed,
+    BadTokenResponse,
+
+    InternalError,
+}
+
+impl Code {
+    /// Whether only a new login can mend this.
+    pub fn needs_login(self) -> bool {
+        matches!(self, Self::NotAuthorized | Self::ExpiredNoRefresh | Self::RefreshRejected | Self::InsufficientScope)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Failure"))]
+pub struct Error {
+    pub code: Code,
+    /// The cause, then the next step.
+    pub message: String,
+    /// The entry field at fault, so that a form can show the error beside it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub field: Option<String>,
+}
+
+impl Error {
+    /// `cause` is a sentence; its full stop is optional.
+    pub fn new(code: Code, cause: impl Display) -> Self {
+        Self { code, message: sentence(cause), field: None }
+    }
+
+    /// Adds what the reader should do now.
+    #[must_use]
+    pub fn next_step(mut self, step: impl Display) -> Self {
+        self.message = format!("{} {}", self.message, sentence(step));
+        self
+    }
+
+    #[must_use]
+    pub fn in_field(mut self, field: impl Into<String>) -> Self {
+        self.field = Some(field.into());
+        self
+    }
+
+    /// A failed file operation. `action` is a verb such as "read".
+    pub fn storage(action: &str, path: &Path, cause: &std::io::Error) -> Self {
+        use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        Self::new(Code::Storage, format!("Cannot {action} {}: {cause}", path.display())).next_step(match cause.kind() {
+            StorageFull | QuotaExceeded => "Free some disk space, then try again",
+            PermissionDenied | ReadOnlyFilesystem => "Give your user access to that folder, then try again",
+            _ => "Check that path, then try again",
+        })
+    }
+
+    /// A fault of ours, such as a caught panic.
+    pub fn internal(cause: impl Display) -> Self {
+        Self::new(Code::InternalError, format!("dsh-mcp-native failed unexpectedly: {cause}"))
+            .next_step("Try again, and report this if it recurs")
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(cause: tokio::task::JoinError) -> Self {
+        if cause.is_cancelled() { Self::new(Code::Cancelled, "The plugin is stopping") } else { Self::internal(cause) }
+    }
+}
+
+fn sentence(text: impl Display) -> String {
+    let mut text = text.to_string();
+    text.truncate(text.trim_end().len());
+    if !text.ends_with(['.', '!', '?', '。']) {
+        text.push('.');
+    }
+    text
+}

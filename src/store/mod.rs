@@ -1,0 +1,123 @@
+//! The private folder: owner-only files that are replaced whole, and locks between processes.
+
+mod lock;
+mod private;
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use lock::FileLock;
+pub use private::create_private_dir;
+
+use crate::clock::now_ms;
+use crate::error::{Code, Error, Result};
+
+/// `$DSH_HOME/storages/mcp-native`. Nothing is created until something is saved.
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+impl Store {
+    pub fn new(home: &Path) -> Self {
+        Self { root: home.join("storages").join("mcp-native") }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    /// The file that `folder` keeps for the entry `id`.
+    pub fn entry_file(&self, folder: &str, id: &str) -> PathBuf {
+        self.root.join(folder).join(format!("{id}.json"))
+    }
+}
+
+/// The contents of a store file: a JSON object, saved with a `version` member.
+pub trait Record: Serialize + DeserializeOwned {
+    /// Raise it only together with a migration from every released version.
+    const VERSION: u32;
+}
+
+/// Reads a record. A damaged file is set aside, never overwritten, and counts as absent.
+pub fn load<R: Record>(path: &Path) -> Result<Option<R>> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: Option<u32>,
+    }
+
+    let Some(bytes) = read(path)? else { return Ok(None) };
+    if let Ok(Header { version: Some(version) }) = serde_json::from_slice(&bytes)
+        && version > R::VERSION
+    {
+        return Err(Error::new(Code::Storage, format!("{} was written by a newer release", path.display()))
+            .next_step("Update dsh-mcp-native"));
+    }
+    match serde_json::from_slice(&bytes) {
+        Ok(record) => Ok(Some(record)),
+        Err(_) => set_aside(path).map(|()| None),
+    }
+}
+
+pub fn save<R: Record>(path: &Path, record: &R) -> Result<()> {
+    #[derive(Serialize)]
+    struct Versioned<'a, R> {
+        version: u32,
+        #[serde(flatten)]
+        record: &'a R,
+    }
+
+    write_private(path, &serde_json::to_vec(&Versioned { version: R::VERSION, record }).map_err(Error::internal)?)
+}
+
+/// Changes a record under its lock, so that no other process's change is lost.
+pub async fn update<R: Record + Default, T>(path: &Path, change: impl FnOnce(&mut R) -> T) -> Result<T> {
+    let _lock = FileLock::acquire(path).await?;
+    let mut record = load(path)?.unwrap_or_default();
+    let outcome = change(&mut record);
+    save(path, &record)?;
+    Ok(outcome)
+}
+
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::storage("read", path, &cause)),
+    }
+}
+
+/// Replaces `path` durably: a crash or a full disk leaves the old contents or the new, never a part.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = folder_of(path);
+    create_private_dir(folder)?;
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        #[cfg(unix)]
+        std::fs::File::open(folder)?.sync_all()?;
+        Ok(())
+    };
+    write().map_err(|cause| Error::storage("write", path, &cause))
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::storage("remove", path, &cause)),
+        _ => Ok(()),
+    }
+}
+
+fn set_aside(path: &Path) -> Result<()> {
+    std::fs::rename(path, path.with_added_extension(format!("damaged-{}", now_ms())))
+        .map_err(|cause| Error::storage("set aside the damaged file", path, &cause))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
