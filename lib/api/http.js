@@ -1,0 +1,103 @@
+/** JSON in and out, and the HTTP status of each failure. */
+
+export const MAX_BODY_BYTES = 1024 * 1024
+
+/** @type {Record<string, number | undefined>} */
+const STATUS_OF_CODE = {
+  bad_request: 400,
+  invalid_arguments: 400,
+  invalid_config: 400,
+  limit_exceeded: 400,
+  missing_client_id: 400,
+  missing_code: 400,
+  state_mismatch: 400,
+  unset_variable: 400,
+  forbidden: 403,
+  not_found: 404,
+  unknown_tool: 404,
+  approval_required: 409,
+  conflict: 409,
+  disabled: 409,
+  port_in_use: 409,
+  untrusted: 409,
+}
+
+/** A failure with its HTTP status. `code` and `field` are as in the hub's errors. */
+export class ApiError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} code
+   * @param {string} message
+   * @param {string} [field]
+   */
+  constructor(status, code, message, field) {
+    super(message)
+    this.status = status
+    this.code = code
+    this.field = field
+  }
+
+  /** @param {unknown} error */
+  static from(error) {
+    if (error instanceof ApiError) return error
+    const { code = 'internal_error', message = String(error), field } = Object(error)
+    return new ApiError(STATUS_OF_CODE[code] ?? 500, code, message, field)
+  }
+}
+
+/** @param {string} message */
+export function badRequest(message) {
+  return new ApiError(400, 'bad_request', message)
+}
+
+export function bodyTooLarge() {
+  return new ApiError(413, 'limit_exceeded', `The request body is over ${MAX_BODY_BYTES} bytes. Send less at a time.`)
+}
+
+/**
+ * The body as a JSON object. No body counts as `{}`.
+ * @param {import('node:http').IncomingMessage} request
+ * @returns {Promise<Record<string, any>>}
+ */
+export async function readJson(request) {
+  const chunks = []
+  let size = 0
+  // Destroying the request would close the socket before the refusal is sent.
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length
+    if (size > MAX_BODY_BYTES) throw bodyTooLarge()
+    chunks.push(chunk)
+  }
+  if (size === 0) return {}
+  let body
+  try {
+    body = JSON.parse(Buffer.concat(chunks).toString())
+  } catch {
+    // The parser's message quotes the text, which may hold a secret.
+    throw badRequest('The request body is not valid JSON. Send a JSON object.')
+  }
+  if (body === null || typeof body !== 'object' || Array.isArray(body)) {
+    throw badRequest('The request body is not a JSON object. Send one.')
+  }
+  return body
+}
+
+/**
+ * @param {import('node:http').ServerResponse} response
+ * @param {number} status
+ * @param {unknown} value
+ */
+export function sendJson(response, status, value) {
+  send(response, status, { 'content-type': 'application/json; charset=utf-8' }, JSON.stringify(value ?? null))
+}
+
+/**
+ * @param {import('node:http').ServerResponse} response
+ * @param {number} status
+ * @param {import('node:http').OutgoingHttpHeaders} headers
+ * @param {string | Uint8Array} body
+ */
+export function send(response, status, headers, body) {
+  response.writeHead(status, { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff', ...headers })
+  response.end(body)
+}

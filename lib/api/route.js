@@ -1,0 +1,154 @@
+/** Mounts routes on the host's web server, each behind the one fence. */
+
+import { loginRejection, serve } from '../host/web.js'
+import { ApiError, MAX_BODY_BYTES, badRequest, bodyTooLarge, readJson, sendJson } from './http.js'
+
+/**
+ * @typedef {import('../index.js').Plugin} Plugin
+ * @typedef {import('../host/web.js').Request} Request
+ *
+ * @typedef {object} Call a request that has passed the fence
+ * @property {NonNullable<Plugin['hub']>} hub
+ * @property {Request} request
+ * @property {import('../host/web.js').Response} response
+ * @property {string} path what follows the mount path, such as `/servers`
+ * @property {Record<string, string>} query
+ * @property {Record<string, string>} params the `:name` segments that `router` matched
+ * @property {Record<string, any>} body the JSON body; `{}` if there is none
+ * @property {string | undefined} publicOrigin the entry of `publicOrigins` at which the caller reaches us
+ * @property {AbortSignal} signal aborts when the caller goes away
+ *
+ * @typedef {(call: Call) => unknown} Handler its result is sent as JSON, unless it has written the response itself
+ *
+ * @typedef {object} Route
+ * @property {string} path a prefix, without a trailing slash
+ * @property {Handler} handler
+ * @property {boolean} [loopbackOnly] refuses `publicOrigins` too
+ * @property {(error: ApiError) => { status: number, body: unknown }} [failure] replaces the default error reply
+ */
+
+/**
+ * @param {Plugin} plugin
+ * @param {Route} route
+ */
+export function mountRoute(plugin, route) {
+  serve(plugin.ctx, route.path, fenced(plugin, route))
+}
+
+/**
+ * @param {Plugin} plugin
+ * @param {Route} route
+ * @returns {import('../host/web.js').Listener}
+ */
+export function fenced(plugin, { path, handler, loopbackOnly = false, failure = describeFailure }) {
+  return async (request, response, peer) => {
+    const gone = new AbortController()
+    response.once('close', () => gone.abort())
+    try {
+      const { hub } = plugin
+      if (!hub) throw notLoaded(plugin, request)
+      const { publicOrigin } = await hub.request('admit', { ...addressOf(request), loopbackOnly })
+      const rejection = await loginRejection(plugin.ctx, request, peer)
+      if (rejection) throw refusedByHost(rejection)
+      if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw bodyTooLarge()
+
+      const url = urlOf(request)
+      const value = await handler({
+        hub,
+        request,
+        response,
+        path: url.pathname.slice(path.length),
+        query: Object.fromEntries(url.searchParams),
+        params: {},
+        body: await readJson(request),
+        publicOrigin: publicOrigin ?? undefined,
+        signal: gone.signal,
+      })
+      if (!response.headersSent) sendJson(response, response.statusCode, value)
+    } catch (error) {
+      if (response.headersSent) return void response.destroy()
+      const { status, body } = failure(ApiError.from(error))
+      sendJson(response, status, body)
+      request.resume()
+    }
+  }
+}
+
+/**
+ * One handler from a table whose keys read `'POST /servers/:id/connect'`. The first match wins.
+ * @param {Record<string, Handler>} table
+ * @returns {Handler}
+ */
+export function router(table) {
+  const routes = Object.entries(table).map(([key, handler]) => {
+    const [method, template] = key.split(' ')
+    return { method, handler, pattern: new RegExp(`^${template.replace(/:(\w+)/g, '(?<$1>[^/]+)')}/?$`) }
+  })
+  return call => {
+    const matching = routes.filter(({ pattern }) => pattern.test(call.path))
+    if (matching.length === 0) throw new ApiError(404, 'not_found', `There is no route ${call.path}.`)
+    const route = matching.find(({ method }) => method === call.request.method)
+    if (!route) {
+      const allowed = matching.map(({ method }) => method).join(', ')
+      call.response.setHeader('allow', allowed)
+      throw new ApiError(405, 'bad_request', `${call.path} does not take ${call.request.method}. Use ${allowed}.`)
+    }
+    const segments = Object.entries(route.pattern.exec(call.path)?.groups ?? {})
+    return route.handler({ ...call, params: Object.fromEntries(segments.map(([name, text]) => [name, decode(text)])) })
+  }
+}
+
+/**
+ * The headers that say where a request was sent.
+ * @param {Request} request
+ */
+export function destinationOf({ headers }) {
+  return {
+    host: headers.host,
+    forwardedHost: headers['x-forwarded-host']?.toString(),
+    forwardedProto: headers['x-forwarded-proto']?.toString(),
+  }
+}
+
+/** @param {Request} request */
+export function urlOf(request) {
+  return new URL(request.url ?? '/', 'http://localhost')
+}
+
+/** @param {Request} request */
+function addressOf(request) {
+  const { origin, 'sec-fetch-site': fetchSite } = request.headers
+  return { ...destinationOf(request), origin, fetchSite: fetchSite?.toString() }
+}
+
+/** @param {string} segment */
+function decode(segment) {
+  try {
+    return decodeURIComponent(segment)
+  } catch {
+    throw badRequest(`The path segment ${segment} is not percent-encoded UTF-8. Encode it.`)
+  }
+}
+
+/** @param {ApiError} error */
+function describeFailure({ status, message, code, field }) {
+  return { status, body: { error: message, code, field } }
+}
+
+/** @param {number} status */
+function refusedByHost(status) {
+  if (status === 503) return new ApiError(503, 'not_ready', 'dsh is still starting. Try again in a moment.')
+  return new ApiError(status, 'forbidden', 'dsh did not admit this request. Sign in to dsh as its owner.')
+}
+
+/**
+ * The fence is in the module that failed to load. So nothing runs, and the reason, which may name local paths, is
+ * told only to a caller that addressed this machine.
+ * @param {Plugin} plugin
+ * @param {Request} request
+ */
+function notLoaded(plugin, request) {
+  const local = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(request.headers.host ?? '')
+  const reason = (local && plugin.failure?.message) || 'dsh-mcp-native did not load. Run `dsh-mcp-native doctor`.'
+  return new ApiError(503, 'not_ready', reason)
+}

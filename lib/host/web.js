@@ -1,0 +1,78 @@
+/** The host's web server, login and workspace list, as they differ between dsh releases. */
+
+/**
+ * @typedef {import('node:http').IncomingMessage} Request
+ * @typedef {import('node:http').ServerResponse} Response
+ * @typedef {import('../index.js').Plugin['ctx']} Context
+ * @typedef {{ principal?: { kind?: string } }} Peer
+ * @typedef {(request: Request, response: Response, peer?: Peer) => Promise<void>} Listener
+ */
+
+/**
+ * Serves `path` and everything below it for as long as the host has a web server. Headless dsh has none.
+ * @param {Context} ctx
+ * @param {string} path
+ * @param {Listener} handler
+ */
+export function serve(ctx, path, handler) {
+  ctx.inject(['webServer'], web => {
+    try {
+      web.effect(() => web.get('webServer').register({ kind: 'prefix', path, handler }))
+    } catch (error) {
+      // The host's logger prints nothing, and the page that could say this is what has been lost.
+      console.warn(`dsh-mcp-native: ${path} is not served (${error}). Remove the plugin that owns that route.`)
+    }
+  })
+}
+
+/**
+ * Offers requests below `path` to `answer` before the host's own checks. From 0.2.3 those refuse every cross-site
+ * request, and a provider's redirect is one. Earlier releases never emit this event.
+ * @param {Context} ctx
+ * @param {string} path
+ * @param {(request: Request, response: Response) => Promise<boolean>} answer resolves to whether it answered
+ */
+export function serveEarly(ctx, path, answer) {
+  /** @type {(request: Request, response: Response, next: () => unknown) => unknown} */
+  const intercept = (request, response, next) => {
+    if (!request.url?.startsWith(`${path}/`)) return next()
+    return answer(request, response).then(answered => (answered ? undefined : next()))
+  }
+  ctx.on('webserver/request', intercept)
+}
+
+/**
+ * The status with which the host's login refuses this request, if it does. Releases before 0.1.2 have no login.
+ * @param {Context} ctx
+ * @param {Request} request
+ * @param {Peer} [peer] from 0.2.3, whom the host has already admitted
+ * @returns {Promise<number | undefined>}
+ */
+export async function loginRejection(ctx, request, peer) {
+  if (peer) return ownerOnly(peer)
+  const connection = ctx.get('connection')
+  // The port answers before this service is up, and without it we cannot tell whether a login is due.
+  if (!connection) return 503
+  if (typeof connection.requestRejection === 'function') return connection.requestRejection(request)
+  if (typeof connection.admit !== 'function') return undefined
+  const admission = await connection.admit(request)
+  return admission.rejection ?? ownerOnly(admission.peer)
+}
+
+/**
+ * Viewers of a shared session are signed in too.
+ * @param {Peer | undefined} peer
+ */
+function ownerOnly(peer) {
+  return peer?.principal?.kind === 'owner' ? undefined : 403
+}
+
+/**
+ * @param {Context} ctx
+ * @returns {Promise<{ path: string, title: string }[]>}
+ */
+export async function listWorkspaces(ctx) {
+  /** @type {{ path: string, title: string }[]} */
+  const workspaces = (await ctx.get('workspaceRegistry')?.list()) ?? []
+  return workspaces.map(({ path, title }) => ({ path, title }))
+}

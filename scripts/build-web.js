@@ -1,0 +1,44 @@
+/** Bundles the browser half into lib/. */
+
+import { readFile } from 'node:fs/promises'
+import { fileURLToPath } from 'node:url'
+import { build, transform } from 'esbuild'
+
+const target = ['chrome110', 'firefox115', 'safari16']
+
+/** A stylesheet is imported as its text, so that it can be removed again when the plugin is. */
+const stylesAsText = {
+  name: 'styles-as-text',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(await readFile(path), { loader: 'css', minify: true, target })
+      return { contents: code, loader: 'text' }
+    })
+  },
+}
+
+const common = {
+  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  bundle: true,
+  charset: 'utf8',
+  jsx: 'automatic',
+  logLevel: 'warning',
+  minify: true,
+  plugins: [stylesAsText],
+  target,
+}
+
+// The host loads one classic script that hands it a factory. A throw from there would replace the host's whole page.
+await build({
+  ...common,
+  entryPoints: ['web/index.tsx'],
+  outfile: 'lib/client.js',
+  format: 'cjs',
+  external: ['react', 'react/jsx-runtime', 'react-dom', '@deepseek-ai/*'],
+  banner: {
+    js: `window.__ModuleLoader__.load({ id: 'dsh-mcp-native', factory(require) { const module = {}; try {`,
+  },
+  footer: {
+    js: `return module.exports } catch (error) { console.error('dsh-mcp-native:', error); return { apply() {} } } } })`,
+  },
+})
