@@ -1,0 +1,219 @@
+// The real dsh with the packed plugin, in a scratch home, talking to the scripted model.
+//
+//   const dsh = await createDsh({ mcp: { mcpServers: { demo: { command: 'demo' } } } })
+//   after(() => dsh.close())
+//   const { results } = await dsh.headless(call('mcp__demo__echo', { text: 'hi' }))
+//   const { url } = await dsh.web()
+
+import { spawn } from 'node:child_process'
+import { createHash, randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs'
+import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { delimiter, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { startModel, toolResults } from './model.js'
+
+const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
+const DSH = join(PROJECT, '__test__/host/node_modules/@deepseek-ai/dsh/lib/bin.js')
+const CACHE = join(PROJECT, '.cache/dsh')
+const STALE_AFTER_MS = 30 * 60_000
+const RUN_LIMIT_MS = 180_000
+
+/**
+ * @param options.mcp The content of `$DSH_HOME/mcp.json`.
+ * @param options.config The row's config. Undermind is off unless this names `undermind`, so that no test reaches it.
+ * @param options.patch Further entries of the profile's patch file, such as `{ insert: [row] }`.
+ * @param options.env Further variables for dsh; undefined removes one.
+ * @param options.install The arguments of `dsh plugin add`. By default, a tarball of the working tree as it is built.
+ */
+export async function createDsh({ mcp, config, patch = [], env, install } = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-mcp-native-')))
+  const home = join(root, 'dsh-home')
+  const workspace = join(root, 'workspace')
+  for (const folder of [home, workspace]) mkdirSync(folder)
+  const model = await startModel()
+  const running = new Set()
+
+  async function launch(profile, args, options) {
+    await dsh.install(profile)
+    const variables = { ...scratchEnv(root), DEEPSEEK_BASE_URL: model.url, DEEPSEEK_API_KEY: 'scripted' }
+    const run = start(process.execPath, [DSH, '--profile', profile, ...args], {
+      cwd: options.cwd ?? workspace,
+      env: { ...variables, ...env, ...options.env },
+      timeout: options.timeout,
+    })
+    running.add(run)
+    return run
+  }
+
+  const dsh = {
+    /** The scratch folder. It is also dsh's `HOME`. */
+    root,
+    home,
+    /** Where dsh starts, unless a run names another `cwd`. */
+    workspace,
+    model,
+
+    /** Writes text, or a value as JSON, to a path under `root`, and gives the full path. */
+    write(path, content) {
+      const file = join(root, path)
+      mkdirSync(dirname(file), { recursive: true })
+      writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2))
+      return file
+    },
+
+    writeMcp: content => dsh.write('dsh-home/mcp.json', content),
+
+    /** Saves the profile's patch file, which a running dsh applies at once. */
+    writePatch(profile, rowConfig = config, entries = patch) {
+      const row = { id: 'mcp-native', config: { undermind: false, ...rowConfig } }
+      dsh.write(`dsh-home/profiles/${profile}/cordis.patch.yml`, [row, ...entries])
+    },
+
+    /** Installs the plugin into a profile, once, and gives the folder of the installed package. */
+    async install(profile) {
+      const folder = join(home, 'profiles', profile)
+      if (!existsSync(folder)) {
+        if (install) await addPlugin(root, profile, install)
+        else cpSync(await installedProfile(profile), folder, { recursive: true, verbatimSymlinks: true })
+        dsh.writePatch(profile)
+      }
+      return join(folder, 'node_modules/dsh-mcp-native')
+    },
+
+    /** Runs one task until dsh exits by itself. `results` are the tool results as the model was sent them. */
+    async headless(task, options = {}) {
+      const before = model.requests.length
+      const run = await launch('headless', [task], { timeout: RUN_LIMIT_MS, ...options })
+      const outcome = await run.exited
+      if (outcome.killed) throw new Error(`dsh did not exit by itself.\n${run.output()}`)
+      const requests = model.requests.slice(before)
+      return { ...outcome, requests, results: requests.length > 0 ? toolResults(requests.at(-1)) : [] }
+    },
+
+    /** Boots the web profile and gives `{ url, pid, exited, output(), stop(signal) }`. */
+    async web(options = {}) {
+      const run = await launch('web', ['--no-open', '--port', String(options.port ?? 0)], options)
+      const [, url] = await run.printed(/dsh web: (http\S+)\s/)
+      return { ...run, url: url.replace(/\/$/, '') }
+    },
+
+    async close() {
+      await Promise.all([...running].map(run => run.stop()))
+      model.close()
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 })
+    },
+  }
+  if (mcp) dsh.writeMcp(mcp)
+  return dsh
+}
+
+/** The tarball of the working tree with whatever addon and bundles it holds now. Nothing is built. */
+export async function packedPlugin() {
+  const folder = await cached(`${await buildKey()}-package`, destination =>
+    succeed('npm', ['pack', '--ignore-scripts', '--pack-destination', destination], {
+      cwd: PROJECT,
+      env: process.env,
+      shell: process.platform === 'win32',
+    }))
+  return join(folder, readdirSync(folder)[0])
+}
+
+/** Installing takes seconds and copying does not, so each build is installed once for each profile. */
+async function installedProfile(profile) {
+  const tarball = await packedPlugin()
+  const root = await cached(`${await buildKey()}-${profile}`, into => addPlugin(into, profile, ['--offline', tarball]))
+  return join(root, 'dsh-home/profiles', profile)
+}
+
+function addPlugin(root, profile, args) {
+  return succeed(process.execPath, [DSH, 'plugin', '--profile', profile, 'add', ...args], {
+    cwd: root,
+    env: scratchEnv(root),
+  })
+}
+
+function scratchEnv(root) {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(DSH_|DEEPSEEK_|XDG_|NODE_TEST_|PATH$)/i.test(name))
+  const pnpm = join(PROJECT, 'scripts/toolchain/node_modules/.bin')
+  return {
+    ...Object.fromEntries(inherited),
+    PATH: [dirname(process.execPath), process.env.PATH, pnpm].join(delimiter),
+    HOME: root,
+    USERPROFILE: root,
+    DSH_HOME: join(root, 'dsh-home'),
+    DSH_TELEMETRY_DISABLED: '1',
+    BROWSER: 'none',
+  }
+}
+
+/** Changes whenever a packed file does. */
+async function buildKey() {
+  const hash = createHash('sha256')
+  const sources = readdirSync(join(PROJECT, 'lib'), { recursive: true }).map(path => join('lib', path))
+  for (const path of ['package.json', 'cordis.patch.yml', ...sources.sort()]) {
+    if (statSync(join(PROJECT, path)).isFile()) hash.update(path).update(await readFile(join(PROJECT, path)))
+  }
+  for (const addon of readdirSync(PROJECT).filter(name => name.endsWith('.node'))) {
+    const { size, mtimeMs } = statSync(join(PROJECT, addon))
+    hash.update(`${addon} ${size} ${mtimeMs}`)
+  }
+  return hash.digest('hex').slice(0, 16)
+}
+
+/** A folder that `fill` makes once. It appears whole, by a rename, so test files can race for it. */
+async function cached(name, fill) {
+  const folder = join(CACHE, name)
+  if (existsSync(folder)) return folder
+
+  const draft = join(CACHE, `draft-${randomUUID()}`)
+  mkdirSync(draft, { recursive: true })
+  removeStaleBuilds(name.split('-')[0])
+  try {
+    await fill(draft)
+    renameSync(draft, folder)
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true })
+    if (!existsSync(folder)) throw error
+  }
+  return folder
+}
+
+function removeStaleBuilds(currentKey) {
+  for (const name of readdirSync(CACHE).filter(other => !other.startsWith(currentKey))) {
+    const age = Date.now() - statSync(join(CACHE, name), { throwIfNoEntry: false })?.mtimeMs
+    if (age > STALE_AFTER_MS) rmSync(join(CACHE, name), { recursive: true, force: true })
+  }
+}
+
+async function succeed(command, args, options) {
+  const run = start(command, args, options)
+  if ((await run.exited).code !== 0) throw new Error(`${[command, ...args].join(' ')} failed.\n${run.output()}`)
+}
+
+function start(command, args, options) {
+  const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] })
+  const text = { stdout: '', stderr: '' }
+  for (const name of Object.keys(text)) child[name].setEncoding('utf8').on('data', chunk => (text[name] += chunk))
+  const exited = once(child, 'close').then(([code]) => ({ code, killed: child.killed, ...text }))
+  const output = () => text.stdout + text.stderr
+  return {
+    pid: child.pid,
+    exited,
+    output,
+    async printed(pattern) {
+      while (!pattern.test(text.stdout)) {
+        const outcome = await Promise.race([exited, once(child.stdout, 'data').then(() => undefined)])
+        if (outcome) throw new Error(`dsh exited with ${outcome.code} before it printed ${pattern}.\n${output()}`)
+      }
+      return pattern.exec(text.stdout)
+    },
+    stop(signal = 'SIGTERM') {
+      child.kill(signal)
+      return exited
+    },
+  }
+}

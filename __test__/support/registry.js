@@ -1,0 +1,134 @@
+// The plugin on dsh's real tool registry and prompt assembly, in this process: no boot, no packing, no model.
+//
+//   const host = await createRegistry({ mcp: { mcpServers: { demo: { command: 'demo' } } } })
+//   after(() => host.close())
+//   const agent = await host.createAgent()
+//   const { text } = await agent.call('mcp__demo__echo', { text: 'hi' })
+
+import { randomUUID } from 'node:crypto'
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import * as mcpNative from '../../lib/index.js'
+
+process.env.BROWSER = 'none'
+
+const { resolve } = createRequire(new URL('../host/', import.meta.url))
+
+/** One of dsh's own packages, by the part of its name after `@deepseek-ai/`. */
+export function importHost(name) {
+  return import(pathToFileURL(resolve(`@deepseek-ai/${name}`)))
+}
+
+const { Context } = await importHost('cordis')
+const { createScope } = await importHost('dsh-scope')
+const { SystemPrompt, renderPrompt } = await importHost('dsh-system-prompt')
+const { ToolRuntime } = await importHost('dsh-tools')
+
+/**
+ * @param options.mcp The content of `$DSH_HOME/mcp.json`.
+ * @param options.config The row's config. Undermind is off unless this names `undermind`, so that no test reaches it.
+ * @param options.services Stand-ins for the host's optional services, by name.
+ * @param options.tools The config of the registry, such as `{ mode: 'code' }`.
+ * @param options.prepare Runs with the host before the plugin loads: add real services or other plugins to its `ctx`.
+ */
+export async function createRegistry({ mcp, config, services = {}, tools, prepare } = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-mcp-native-')))
+  const home = join(root, 'dsh-home')
+  const workspace = join(root, 'workspace')
+  for (const folder of [home, workspace]) mkdirSync(folder)
+
+  const ctx = new Context()
+  const agents = new Set()
+  const provided = { dshHomePath: () => home, agents: { list: () => [...agents] }, ...services }
+  for (const [name, service] of Object.entries(provided)) ctx.provide(name, service)
+  await ctx.plugin(SystemPrompt)
+  await ctx.plugin(ToolRuntime, tools)
+  const { ctx: agentRoot } = await ctx.inject(['tools', 'systemPrompt'], () => {})
+  // Kept here, so that a test's adapter changes only what the plugin sees.
+  const execute = ctx.tools.execute.bind(ctx.tools)
+  const schemas = ctx.tools.schemas.bind(ctx.tools)
+  let fiber
+
+  const host = {
+    ctx,
+    root,
+    home,
+    workspace,
+
+    /** Writes text, or a value as JSON, to a path under `root`, and gives the full path. */
+    write(path, content) {
+      const file = join(root, path)
+      mkdirSync(dirname(file), { recursive: true })
+      writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2))
+      return file
+    },
+
+    writeMcp: content => host.write('dsh-home/mcp.json', content),
+
+    /** The names registered now, for one agent or for all. */
+    names: agent => schemas(agent).map(tool => tool.name).sort(),
+
+    /** Gives the registry's result plus its `text`. `extra` may hold `agent`, `signal` and `parent`. */
+    async call(name, args = {}, extra = {}) {
+      const { signal } = new AbortController()
+      const result = await execute({ callId: randomUUID(), name, arguments: args, signal, ...extra })
+      return { ...result, text: result.content.map(block => block.text ?? `[${block.type}]`).join('\n') }
+    },
+
+    /** Waits as a first prompt does, and gives the global tool names. */
+    async ready() {
+      const agent = await host.createAgent({ cwd: null })
+      await agent.dispose()
+      return host.names()
+    },
+
+    /** An agent that has assembled its first request, which is kept as `firstRequest`. */
+    async createAgent({ cwd = workspace, parent, route = { provider: 'scripted', model: 'text-only' } } = {}) {
+      const agent = {
+        id: `agent-${randomUUID()}`,
+        options: route,
+        session: { header: { cwd: cwd ?? undefined }, requestHeader: () => ({ config: route }), append() {} },
+        followups: [],
+        followup: message => agent.followups.push(message),
+        names: () => host.names(agent),
+        call: (name, args, extra) => host.call(name, args, { agent, ...extra }),
+        /** What the model would be sent next. */
+        async request() {
+          const assembly = await ctx.systemPrompt.assemble({ agent, scope: agent })
+          return { system: renderPrompt(assembly), tools: assembly.tools, names: assembly.tools?.map(tool => tool.name) }
+        },
+        async dispose() {
+          agents.delete(agent)
+          await scope.dispose()
+          ctx.emit('agent/disposed', { agent })
+        },
+      }
+      const scope = createScope(agentRoot, agent, { parent })
+      agent.ctx = scope.ctx
+      await scope.ctx.fiber.await()
+      agents.add(agent)
+      ctx.emit('agent/created', { agent })
+      agent.firstRequest = await agent.request()
+      return agent
+    },
+
+    async load(rowConfig = config) {
+      fiber = await ctx.plugin(mcpNative, { undermind: false, ...rowConfig })
+    },
+
+    unload: () => fiber.dispose(),
+
+    async close() {
+      await host.unload()
+      await ctx.fiber.dispose()
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 })
+    },
+  }
+  if (mcp) host.writeMcp(mcp)
+  await prepare?.(host)
+  await host.load()
+  return host
+}

@@ -1,0 +1,7 @@
+/**
+ * The directory that an agent works in.
+ * @param {import('./types.js').Agent | undefined} agent
+ */
+export function workspaceOf(agent) {
+  return agent?.session.header.cwd
+}

@@ -1,0 +1,119 @@
+// The part of dsh that we use. Its packages are not dependencies, so their own declarations are out of reach.
+
+import type { IncomingMessage, ServerResponse } from 'node:http'
+
+export type Dispose = () => unknown
+
+export interface Context {
+  tools: ToolRegistry
+  logger: { warn(format: string, ...values: unknown[]): void }
+  /** An optional service, or undefined while it is absent. */
+  get<Name extends string>(name: Name): Name extends keyof Services ? Services[Name] | undefined : any
+  /** Runs `callback` whenever all of the services exist, and undoes its effects when one goes. */
+  inject<Name extends string>(
+    names: Name[],
+    callback: (ctx: Context & { [Key in Name]: Key extends keyof Services ? Services[Key] : any }) => unknown,
+  ): unknown
+  effect(acquire: () => Dispose): Dispose
+  on(event: string, listener: (...args: any[]) => unknown, options?: { prepend?: boolean }): Dispose
+}
+
+export interface Services {
+  agents: { list(): Agent[] }
+  credentials: { resolve(name: string): Promise<{ value: string; source: string } | undefined> }
+  dshHomePath: () => string
+  launchEnvironment: {
+    get(name: string): { value: string; source: string } | undefined
+    getFrom(name: string, sources: string[]): { value: string } | undefined
+  }
+  loader: { await?(): Promise<void>; entries(): Iterable<LoaderEntry> }
+  userQuestions: { ask(request: { agent: Agent; signal?: AbortSignal; questions: Question[] }): Promise<Answers> }
+  webServer: {
+    port: number
+    register(route: {
+      kind: 'prefix' | 'exact'
+      path: string
+      auth?: string
+      handler(request: IncomingMessage, response: ServerResponse, peer?: any): unknown
+    }): Dispose
+  }
+  workspaceRegistry: { list(): { id: string; path: string; title: string }[] }
+}
+
+export interface LoaderEntry {
+  disabled: boolean
+  options: { id: string; name: string; config?: any }
+  fiber?: { config: any }
+}
+
+export interface Agent {
+  id: string
+  ctx: Context
+  options?: Partial<ModelRoute>
+  session: { header: { cwd?: string }; requestHeader?(): { config?: ModelRoute } | undefined }
+  followup(message: unknown): unknown
+}
+
+export interface ModelRoute {
+  provider: string
+  model: string
+}
+
+export interface Question {
+  id: string
+  question: string
+  header?: string
+  /** Markdown. */
+  detail?: string
+  options?: { label: string; description?: string }[]
+  multiSelect?: boolean
+}
+
+export interface Answers {
+  answers: { id: string; selected: string[]; custom?: string }[]
+}
+
+export type ContentBlock = { type: 'text'; text: string } | { type: 'image'; attachment: unknown }
+
+export interface ToolRegistry {
+  register(definition: ToolDefinition): Dispose
+  restrict(filter: { deny: string[] }): Dispose
+  execute(input: object): Promise<any>
+  get?(name: string, agent?: Agent): ToolDefinition | undefined
+  schemas?(agent?: Agent): { name: string }[]
+  getAll?(agent?: Agent): { name: string }[]
+}
+
+export interface ToolDefinition {
+  name: string
+  description: string
+  parameters: object
+  output: {
+    schema: object
+    render(args: any, value: any): ContentBlock[]
+    presentationMeta?(args: any, value: any): unknown
+  }
+  /** `args` is a string when the model's JSON could not be parsed. */
+  execute(args: any, exec: Execution): Promise<unknown>
+  isConcurrencySafe?(args: any): boolean
+}
+
+export interface Execution {
+  name: string
+  arguments: any
+  callId: string
+  rootCallId?: string
+  agent?: Agent
+  signal: AbortSignal
+  token?: symbol
+  /** Set when a program or another tool made the call, rather than the model. */
+  parent?: symbol
+}
+
+export interface ToolResult {
+  isError: boolean
+  content: ContentBlock[]
+  value?: unknown
+  error?: { message: string }
+  meta?: unknown
+}
