@@ -1,1 +1,56 @@
-//! apps
+//! MCP Apps: the pages that servers supply for their tools, and the sandbox that they run in. See docs/apps.md.
+
+mod card;
+mod context;
+mod page;
+mod policy;
+mod sandbox;
+
+use serde::Deserialize;
+use tokio::sync::OnceCell;
+
+pub use card::{Card, Cards, MAX_STATE_BYTES};
+pub use context::{ModelContext, SharedContext};
+pub use page::{DisplayMode, Page, Permission, Presentation};
+pub use policy::{Domains, Policy, check_link};
+
+use crate::error::Result;
+use crate::store::Store;
+use sandbox::Sandbox;
+
+/// The plugin row's `apps` field.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AppsOptions {
+    /// 0 lets the system choose.
+    pub sandbox_port: u16,
+    /// The names of the servers whose Apps are shown. Empty means all.
+    pub servers: Vec<String>,
+}
+
+impl AppsOptions {
+    pub fn allows(&self, server: &str) -> bool {
+        self.servers.is_empty() || self.servers.iter().any(|name| name == server)
+    }
+}
+
+pub struct Apps {
+    pub options: AppsOptions,
+    pub cards: Cards,
+    pub context: ModelContext,
+    sandbox: OnceCell<Sandbox>,
+}
+
+impl Apps {
+    /// Opens no port until a card needs one.
+    pub fn new(options: AppsOptions, store: Store) -> Self {
+        Self { options, cards: Cards::new(store), context: ModelContext::default(), sandbox: OnceCell::new() }
+    }
+
+    /// The address of the outer frame for the App at `uri` of the server `server_id`.
+    pub async fn frame_url(&self, server_id: &str, uri: &str, policy: &Policy) -> Result<String> {
+        let sandbox = self.sandbox.get_or_try_init(|| Sandbox::start(self.options.sandbox_port)).await?;
+        Ok(sandbox.admit(server_id, uri, policy))
+    }
+}
