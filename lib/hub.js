@@ -1,0 +1,142 @@
+/**
+ * The native hub with typed methods, errors and callbacks. The plugin, the HTTP API and the CLI all go through it.
+ * @import { CallReply, CallRequest, Failure, HubEvent, HubOptions, Operations, Progress, Question } from '../types.js'
+ */
+import { loadNative } from './native.js'
+
+/**
+ * @typedef {object} HubListeners
+ * @property {() => void} [onChange] A view or a status may differ now.
+ * @property {(names: string[]) => Promise<Record<string, string>>} [variables] Looks in the host's credential store.
+ */
+
+/**
+ * Resolves to the MCP result of a server's request, or to `null` when nobody can answer.
+ * @typedef {(server: string, params: any, signal: AbortSignal) => Promise<unknown>} InputHandler
+ */
+
+/**
+ * @typedef {object} RequestContext
+ * @property {AbortSignal} [signal]
+ * @property {string} [agent] The id of the agent that asks.
+ * @property {(progress: Progress) => void} [onProgress]
+ * @property {InputHandler} [elicit]
+ * @property {InputHandler} [sample]
+ */
+
+/** @type {RequestContext} */
+const NO_CONTEXT = {}
+
+export class HubError extends Error {
+  /** @param {Failure} failure */
+  constructor({ code, message, field }) {
+    super(message)
+    this.name = 'HubError'
+    this.code = code
+    this.field = field
+  }
+}
+
+/**
+ * @param {HubOptions} options
+ * @param {HubListeners} [listeners]
+ */
+export function openHub(options, listeners = {}) {
+  return new Hub(options, listeners)
+}
+
+export class Hub {
+  #native
+  #listeners
+  #lastId = 0
+  #disposed = false
+  /** @type {Map<number, RequestContext>} */
+  #requests = new Map()
+  /** @type {Map<number, AbortController>} */
+  #questions = new Map()
+
+  /**
+   * @param {HubOptions} options
+   * @param {HubListeners} listeners
+   */
+  constructor(options, listeners) {
+    const { NativeHub } = loadNative()
+    this.#listeners = listeners
+    // A listener's fault is its own: thrown from here, it would end the host.
+    this.#native = new NativeHub(encode(options), event => void this.#receive(JSON.parse(event)).catch(() => {}))
+  }
+
+  /**
+   * @template {keyof Operations} Name
+   * @param {Name} operation
+   * @param {Operations[Name]['input']} input
+   * @param {RequestContext} [context]
+   * @returns {Promise<Operations[Name]['output']>}
+   */
+  async request(operation, input, context = NO_CONTEXT) {
+    const { signal, agent } = context
+    if (signal?.aborted) throw new HubError({ code: 'cancelled', message: 'The request was cancelled.' })
+    const id = (this.#lastId = (this.#lastId + 1) >>> 0)
+    const pending = this.#native.request(id, operation, encode(input), agent)
+    const cancel = () => this.#native.cancel(id)
+    this.#requests.set(id, context)
+    signal?.addEventListener('abort', cancel)
+    const text = await pending
+    signal?.removeEventListener('abort', cancel)
+    this.#requests.delete(id)
+    const reply = JSON.parse(text)
+    if (reply.Err) throw new HubError(reply.Err)
+    return reply.Ok
+  }
+
+  /**
+   * @param {CallRequest} call
+   * @param {RequestContext} [context]
+   * @returns {Promise<CallReply>}
+   */
+  call(call, context) {
+    return this.request('call', call, context)
+  }
+
+  async dispose() {
+    this.#disposed = true
+    for (const question of this.#questions.values()) question.abort()
+    await this.#native.dispose()
+  }
+
+  /** @param {HubEvent} event */
+  async #receive(event) {
+    if (this.#disposed) return
+    switch (event.type) {
+      case 'changed':
+        return this.#listeners.onChange?.()
+      case 'progress':
+        return this.#requests.get(event.request)?.onProgress?.(event.progress)
+      case 'withdrawn':
+        return this.#questions.get(event.id)?.abort()
+      case 'ask': {
+        const controller = new AbortController()
+        this.#questions.set(event.id, controller)
+        const answer = await this.#ask(event.question, controller.signal).catch(() => null)
+        this.#questions.delete(event.id)
+        this.#native.answer(event.id, encode(answer))
+      }
+    }
+  }
+
+  /**
+   * @param {Question} question
+   * @param {AbortSignal} signal
+   */
+  async #ask(question, signal) {
+    if (question.kind === 'variables') return this.#listeners.variables?.(question.names)
+    const context = this.#requests.get(question.request)
+    const handler = question.kind === 'elicitation' ? context?.elicit : context?.sample
+    return handler?.(question.server, question.params, signal)
+  }
+}
+
+/** @param {unknown} value */
+function encode(value) {
+  return JSON.stringify(value ?? null)
+}
