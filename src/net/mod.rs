@@ -1,1 +1,177 @@
-//! net
+//! The one HTTP client. Discovery, logins and MCP requests share its proxy, trust and redirect rules.
+
+mod failure;
+mod guard;
+mod proxy;
+mod reach;
+mod redirect;
+mod tls;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::{Bytes, BytesMut};
+use http::StatusCode;
+use http::header::AUTHORIZATION;
+use reqwest::{Client, Request, Response};
+use tokio::sync::OnceCell;
+use url::Url;
+
+pub use failure::interrupted;
+pub use reach::is_loopback;
+
+use self::guard::{Guard, Resolver};
+use self::proxy::Proxies;
+use self::tls::Roots;
+use crate::error::{Code, Error, Result};
+use crate::log::printable_url;
+
+const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_REDIRECTS: usize = 10;
+/// A request sent just as the server closes an idle connection has an unknown outcome, so we close first: Node and
+/// uvicorn wait 5 s, and the load balancers that end TLS wait 60 s.
+const PLAIN_IDLE: Duration = Duration::from_secs(4);
+const SECURE_IDLE: Duration = Duration::from_secs(55);
+
+/// Cheap to create and to clone: clients are built, and TLS roots loaded, by the first request that needs them.
+#[derive(Clone)]
+pub struct Http(Arc<Scope>);
+
+/// Each guard has its own connections, or one server could reuse a connection that only another may open.
+struct Scope {
+    settings: Arc<Settings>,
+    guard: Option<Arc<Guard>>,
+    plain: OnceCell<Client>,
+    secure: OnceCell<Client>,
+    proxied: OnceCell<Client>,
+}
+
+struct Settings {
+    proxies: Proxies,
+    roots: Roots,
+}
+
+impl Http {
+    pub fn new(env: &HashMap<String, String>) -> Self {
+        Self::scoped(Arc::new(Settings { proxies: Proxies::from_env(env), roots: Roots::from_env(env) }), None)
+    }
+
+    /// A client for an address that the user chose. Whatever else it is sent to counts as supplied by that server.
+    #[must_use]
+    pub fn for_server(&self, url: &Url) -> Self {
+        let proxied = self.0.settings.proxies.route(url).is_some();
+        Self::scoped(self.0.settings.clone(), Some(Arc::new(Guard::new(url, proxied))))
+    }
+
+    fn scoped(settings: Arc<Settings>, guard: Option<Arc<Guard>>) -> Self {
+        let empty = OnceCell::new;
+        Self(Arc::new(Scope { settings, guard, plain: empty(), secure: empty(), proxied: empty() }))
+    }
+
+    /// Whether an address that the server supplied may be used or opened. Names are checked again on connecting.
+    pub fn check(&self, url: &Url) -> Result<()> {
+        guard::check_scheme(url)?;
+        self.0.guard.as_ref().map_or(Ok(()), |guard| guard.check(url))
+    }
+
+    /// Fails with `NetworkError` when the request was never sent, and with `OutcomeUnknown` when it may have been.
+    pub async fn send(&self, mut request: Request) -> Result<Response> {
+        for _ in 0..MAX_REDIRECTS {
+            let spare = request.try_clone();
+            let response = self.send_once(request).await?;
+            match spare.zip(redirect::target(&response)) {
+                Some((spare, target)) if redirect::applies(response.status(), spare.method()) => {
+                    request = redirect::follow(spare, target)?;
+                }
+                _ => return Ok(response),
+            }
+        }
+        let cause = format!("{} redirects more than {MAX_REDIRECTS} times", printable_url(request.url()));
+        Err(Error::new(Code::HttpError, cause).next_step("Check the server's URL"))
+    }
+
+    async fn send_once(&self, mut request: Request) -> Result<Response> {
+        let url = request.url().clone();
+        if let Some(guard) = &self.0.guard {
+            guard.locate_server_before(&url).await;
+        }
+        self.check(&url)?;
+        let proxy = self.0.settings.proxies.route(&url);
+        let client = self.client(&url, proxy.is_some()).await?;
+        move_user_to_header(client, &mut request);
+        match (client.execute(request).await, proxy) {
+            (Ok(response), Some(proxy)) if response.status() == StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
+                Err(failure::proxy_wants_login(proxy))
+            }
+            (Ok(response), _) => Ok(response),
+            (Err(cause), _) => Err(failure::explain(&url, proxy, &self.0.settings.roots, &cause)),
+        }
+    }
+
+    async fn client(&self, url: &Url, proxied: bool) -> Result<&Client> {
+        let Scope { settings, guard, plain, secure, proxied: through_proxy } = &*self.0;
+        let needs_tls = proxied || url.scheme() == "https";
+        let slot = match (proxied, needs_tls) {
+            (true, _) => through_proxy,
+            (false, true) => secure,
+            (false, false) => plain,
+        };
+        if let Some(client) = slot.get() {
+            return Ok(client);
+        }
+        // Boxed, so that this rare work does not enlarge the future of every request.
+        Box::pin(slot.get_or_try_init(|| async {
+            let tls = if needs_tls { settings.roots.config().await? } else { tls::trusting_nobody()? };
+            let builder = Client::builder()
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .user_agent(USER_AGENT)
+                .connect_timeout(CONNECT_TIMEOUT)
+                .pool_idle_timeout(if needs_tls { SECURE_IDLE } else { PLAIN_IDLE })
+                .tls_backend_preconfigured(tls);
+            // Behind a proxy, the only name that we resolve is the proxy's, and the user chose that.
+            let builder = if proxied {
+                let settings = settings.clone();
+                builder.proxy(reqwest::Proxy::custom(move |url| settings.proxies.route(url).cloned()))
+            } else {
+                builder.dns_resolver(Resolver(guard.clone()))
+            };
+            builder.build().map_err(Error::internal)
+        }))
+        .await
+    }
+}
+
+/// Turns `user:password@` into Basic credentials, which reqwest does only for requests that it builds.
+fn move_user_to_header(client: &Client, request: &mut Request) {
+    if request.url().authority().contains('@')
+        && let Ok(built) = client.get(request.url().clone()).build()
+    {
+        *request.url_mut() = built.url().clone();
+        if let Some(credentials) = built.headers().get(AUTHORIZATION) {
+            request.headers_mut().entry(AUTHORIZATION).or_insert_with(|| credentials.clone());
+        }
+    }
+}
+
+/// Reads a whole body, and stops as soon as it is known to be longer than `limit` bytes.
+pub async fn read_body(mut response: Response, limit: usize) -> Result<Bytes> {
+    let too_long = |url: &Url| {
+        Error::new(Code::LimitExceeded, format!("The reply from {} is over {limit} bytes", printable_url(url)))
+            .next_step("Ask the server for less")
+    };
+    let announced = usize::try_from(response.content_length().unwrap_or(0)).unwrap_or(usize::MAX);
+    if announced > limit {
+        return Err(too_long(response.url()));
+    }
+    let mut body = BytesMut::with_capacity(announced);
+    while let Some(chunk) = response.chunk().await.map_err(|cause| interrupted(response.url(), &cause))? {
+        if body.len() + chunk.len() > limit {
+            return Err(too_long(response.url()));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body.freeze())
+}
