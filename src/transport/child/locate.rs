@@ -1,0 +1,109 @@
+//! Finds a server's program. A host opened from a desktop icon lacks the PATH that the user's terminal has.
+
+use std::collections::HashMap;
+use std::env::{join_paths, split_paths};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indexmap::IndexSet;
+use secrecy::ExposeSecret;
+use tokio::sync::Mutex;
+
+use super::system;
+use crate::entry::StdioEndpoint;
+use crate::error::{Code, Error, Result};
+
+/// Servers that start together share one look at the login PATH, and a retry after an install gets a new one.
+const LOGIN_PATH_LIFE: Duration = Duration::from_secs(10);
+/// All that macOS gives an app: it has a `python3` and a `sh`, but not the ones or the tools that the user means.
+const BARE_PATH: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
+
+type Folders = IndexSet<PathBuf>;
+
+pub struct Located {
+    pub program: PathBuf,
+    /// The child's PATH.
+    pub path: OsString,
+}
+
+pub struct Locator {
+    base_env: HashMap<String, String>,
+    login_path: Mutex<Option<(Instant, Folders)>>,
+}
+
+impl Locator {
+    pub fn new(base_env: HashMap<String, String>) -> Self {
+        Self { base_env, login_path: Mutex::default() }
+    }
+
+    pub fn base_env(&self) -> &HashMap<String, String> {
+        &self.base_env
+    }
+
+    pub async fn locate(&self, endpoint: &StdioEndpoint) -> Result<Located> {
+        let StdioEndpoint { command, cwd, env, .. } = endpoint;
+        // The system reports a missing folder and a missing program with the same error.
+        if !cwd.is_dir() {
+            return Err(Error::new(Code::SpawnFailed, format!("The working directory {} is missing", cwd.display()))
+                .next_step("Create it, or change the entry's `cwd`")
+                .in_field("cwd"));
+        }
+        let own_path = env.iter().find(|(name, _)| is_path(name)).map(|(_, value)| value.expose_secret());
+        let base_path = self.base_env.iter().find(|(name, _)| is_path(name)).map(|(_, value)| value.as_str());
+        let mut folders = own_path.or(base_path).map(folders_of).unwrap_or_default();
+        let mut program = find(command, &folders, cwd);
+        let is_bare = folders.iter().all(|folder| BARE_PATH.iter().any(|bare| folder == Path::new(bare)));
+        if own_path.is_none() && (is_bare || (program.is_none() && is_name(command))) {
+            folders = self.login_path().await.into_iter().chain(folders).collect();
+            program = find(command, &folders, cwd);
+        }
+        let program = program.ok_or_else(|| not_found(command, &folders, cwd))?;
+        // A runner such as `npx`, named by its full path, needs the `node` that lies beside it.
+        if own_path.is_none() {
+            folders.extend(program.parent().filter(|folder| join_paths([folder]).is_ok()).map(Path::to_owned));
+        }
+        Ok(Located { program, path: join_paths(folders).map_err(Error::internal)? })
+    }
+
+    async fn login_path(&self) -> Folders {
+        let mut known = self.login_path.lock().await;
+        if let Some((_, folders)) = known.as_ref().filter(|(at, _)| at.elapsed() < LOGIN_PATH_LIFE) {
+            return folders.clone();
+        }
+        let folders = folders_of(&system::login_path(&self.base_env).await.unwrap_or_default());
+        known.insert((Instant::now(), folders)).1.clone()
+    }
+}
+
+/// On Windows this also tries the extensions in PATHEXT, which finds `npx.cmd` for `npx`.
+fn find(command: &str, folders: &Folders, cwd: &Path) -> Option<PathBuf> {
+    // A relative folder on PATH must not mean the directory that the host was started in.
+    let path = join_paths(folders.iter().map(|folder| cwd.join(folder)).filter(|folder| join_paths([folder]).is_ok()));
+    which::which_in(command, path.ok(), cwd).ok()
+}
+
+fn not_found(command: &str, folders: &Folders, cwd: &Path) -> Error {
+    let file = cwd.join(command);
+    let (cause, next_step) = if is_name(command) {
+        let sought: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
+        (format!("The command `{command}` was not found in {}", sought.join(", ")), "Install it, or give its full path")
+    } else if file.exists() {
+        (format!("{} is not executable", file.display()), "Make it executable, or make its interpreter the command")
+    } else {
+        (format!("The command {} was not found", file.display()), "Correct the entry's `command`")
+    };
+    Error::new(Code::SpawnFailed, cause).next_step(next_step).in_field("command")
+}
+
+fn folders_of(path: &str) -> Folders {
+    split_paths(path).filter(|folder| !folder.as_os_str().is_empty()).collect()
+}
+
+fn is_name(command: &str) -> bool {
+    !command.contains(std::path::is_separator)
+}
+
+fn is_path(name: &str) -> bool {
+    name == "PATH" || (cfg!(windows) && name.eq_ignore_ascii_case("PATH"))
+}

@@ -1,0 +1,155 @@
+//! Starts a server's process, keeps its stderr, and sees to it that its whole tree ends.
+
+mod locate;
+mod stderr;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::collections::HashMap;
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::join;
+use secrecy::ExposeSecret;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use self::locate::Locator;
+use self::stderr::Tail;
+use self::system::Tree;
+use crate::entry::StdioEndpoint;
+use crate::error::{Code, Error, Result};
+use crate::log::Log;
+
+/// How long a server gets after the end of its input, and then after being asked to terminate. Together they stay
+/// well inside the five seconds that a host waits for its plugins.
+const INPUT_GRACE: Duration = Duration::from_secs(1);
+const TERMINATE_GRACE: Duration = Duration::from_millis(1500);
+/// How long a dead server's last words may take to arrive, when its helpers keep the pipe open.
+const LAST_WORDS: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+pub struct Launcher(Arc<Locator>);
+
+impl Launcher {
+    /// Children get `base_env` and their entry's variables, and nothing of this process's environment.
+    pub fn new(base_env: HashMap<String, String>) -> Self {
+        Self(Arc::new(Locator::new(base_env)))
+    }
+
+    pub async fn spawn(&self, endpoint: &StdioEndpoint, log: &Log) -> Result<(Child, ChildStdin, ChildStdout)> {
+        let located = self.0.locate(endpoint).await.map_err(|error| log.redact_error(error))?;
+        let mut command = Command::new(&located.program);
+        command
+            .args(&endpoint.args)
+            .current_dir(&endpoint.cwd)
+            .env_clear()
+            .envs(self.0.base_env())
+            .envs(endpoint.env.iter().map(|(name, value)| (name, value.expose_secret())))
+            .env("PATH", &located.path)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let program = located.program.display();
+        let mut tree = Tree::spawn(command).map_err(|cause| {
+            let error = Error::new(Code::SpawnFailed, format!("Cannot start {program}: {cause}"));
+            log.redact_error(error.next_step(match cause.kind() {
+                io::ErrorKind::NotFound => "Install the interpreter that its first line names",
+                _ => "Check that the command runs in a terminal",
+            }))
+        })?;
+        let (Some(stdin), Some(stdout), Some(stderr)) = tree.take_pipes() else {
+            return Err(Error::internal("a child has no pipes"));
+        };
+        log.step("spawn", format!("Started {program} in {}", endpoint.cwd.display()));
+
+        let (report, exit) = watch::channel(None);
+        let stop = CancellationToken::new();
+        let name = log.redact(&endpoint.command);
+        tokio::spawn(Supervisor { name, log: log.clone(), stop: stop.clone(), report }.run(tree, stderr));
+        Ok((Child { stop, exit }, stdin, stdout))
+    }
+}
+
+/// A running server. Dropping it ends the tree as `stop` does, without waiting.
+pub struct Child {
+    stop: CancellationToken,
+    /// Set when the server has exited, and closed when its tree is gone.
+    exit: watch::Receiver<Option<Error>>,
+}
+
+impl Child {
+    /// Waits until the server has exited, and tells how, with the last of its stderr.
+    pub async fn exited(&self) -> Error {
+        let exit = self.exit.clone().wait_for(Option::is_some).await.ok().and_then(|exit| exit.clone());
+        exit.unwrap_or_else(|| Error::new(Code::Cancelled, "The plugin is stopping"))
+    }
+
+    /// Waits, terminates, kills and reaps. Drop the server's stdin first, so that it can leave by itself.
+    pub async fn stop(&self) {
+        self.stop.cancel();
+        let mut exit = self.exit.clone();
+        while exit.changed().await.is_ok() {}
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.stop.cancel();
+    }
+}
+
+struct Supervisor {
+    name: String,
+    log: Log,
+    stop: CancellationToken,
+    report: watch::Sender<Option<Error>>,
+}
+
+impl Supervisor {
+    async fn run(self, mut tree: Tree, stderr: ChildStderr) {
+        let tail = Tail::default();
+        // Every process of the tree inherits stderr, so its end shows that they have all gone.
+        let drained = stderr::drain(stderr, &self.log, &tail).shared();
+        let keep_draining = drained.clone().then(|()| std::future::pending());
+        let exited = tokio::select! {
+            status = tree.wait() => Some(status),
+            () = self.stop.cancelled().then(|()| tokio::time::sleep(INPUT_GRACE)) => None,
+            never = keep_draining => never,
+        };
+        if let Some(status) = &exited {
+            _ = timeout(LAST_WORDS, drained.clone()).await;
+            self.announce(status, &tail);
+        }
+        if tree.terminate() {
+            _ = timeout(TERMINATE_GRACE, join(tree.wait(), drained)).await;
+        }
+        let status = tree.kill().await;
+        if exited.is_none() {
+            self.announce(&status, &tail);
+        }
+    }
+
+    fn announce(&self, status: &io::Result<ExitStatus>, tail: &Tail) {
+        let how = match status {
+            Ok(status) => match status.code() {
+                Some(code) => format!("exited with code {code}"),
+                None => format!("was ended by {status}"),
+            },
+            Err(cause) => format!("was lost ({cause})"),
+        };
+        let cause = format!("`{}` {how}", self.name);
+        self.log.step("exit", &cause);
+        let error = Error::new(Code::SpawnFailed, cause);
+        self.report.send_replace(Some(match tail.text() {
+            Some(text) => error.next_step(format!("Its last output: {text}")),
+            None => error.next_step("It wrote nothing to stderr; check that the command runs in a terminal"),
+        }));
+    }
+}
