@@ -1,0 +1,54 @@
+/** Finds and loads the Rust addon: the one beside the package if it was built or packed there, else the platform's. */
+
+import { existsSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { fileURLToPath } from 'node:url'
+
+const require = createRequire(import.meta.url)
+const BUILD_REMEDY = 'install from the git URL, which builds it with Rust'
+
+export class NativeUnavailableError extends Error {
+  name = 'NativeUnavailableError'
+  code = /** @type {const} */ ('native_unavailable')
+}
+
+/** @returns {typeof import('../index.js')} */
+export function loadNative() {
+  /** @type {{ name: string, version: string }} */
+  const { name, version } = require('../package.json')
+  const platform = platformName()
+  const platformPackage = `${name}-${platform}`
+  const local = fileURLToPath(new URL(`../${name}.${platform}.node`, import.meta.url))
+  const source = existsSync(local) ? local : platformPackage
+  const reinstall = `Remove and add ${name} again with optional dependencies allowed, or ${BUILD_REMEDY}.`
+  let native
+  try {
+    native = require(source)
+  } catch (cause) {
+    const { code, message } = /** @type {NodeJS.ErrnoException} */ (cause)
+    const problem = code === 'MODULE_NOT_FOUND' ? 'is not installed' : `cannot be loaded (${message})`
+    throw new NativeUnavailableError(`The native binary ${source} ${problem}. ${reinstall}`, { cause })
+  }
+  const found = native.version?.()
+  if (found !== version) {
+    // Node cannot unload an addon, so after an update in place the old one answers until a restart.
+    throw new NativeUnavailableError(
+      `The native binary ${source} is version ${found}, but ${name} is ${version}. ` +
+        `Restart dsh. If that does not help: ${reinstall}`,
+    )
+  }
+  return native
+}
+
+/** This system's name in napi-rs's convention, such as `linux-x64-gnu`. */
+export function platformName() {
+  const { platform, arch } = process
+  if (platform === 'linux') return `linux-${arch}-${usesMusl() ? 'musl' : 'gnu'}`
+  return platform === 'win32' ? `win32-${arch}-msvc` : `${platform}-${arch}`
+}
+
+/** What matters is the C library in this very process. `process.report` knows too, but takes many milliseconds. */
+function usesMusl() {
+  const maps = '/proc/self/maps'
+  return existsSync(maps) && readFileSync(maps, 'latin1').includes('/ld-musl-')
+}
