@@ -1,1 +1,16 @@
-//! tools
+//! What lies between a server's tools and the model: names, schemas, arguments, results and search.
+
+mod arguments;
+mod cache;
+mod catalog;
+mod json;
+mod ledger;
+mod names;
+mod result;
+mod schema;
+
+pub use cache::CatalogCache;
+pub use catalog::{Catalog, Rejected, Tool};
+pub use ledger::{Change, Ledger};
+pub use names::public_name;
+pub use result::{Block, Rendered, Renderer, is_error, program_value};

@@ -1,0 +1,217 @@
+//! A server's listing, read tool by tool, so that one odd definition costs only itself.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::json::{Members, Numbers, normalise};
+use super::schema::{self, Shape};
+use super::{arguments, ledger};
+use crate::error::{Code, Error, Result};
+use crate::log::excerpt;
+use crate::session::Listing;
+
+const ERROR_SIGNATURE_BYTES: usize = 2000;
+
+pub struct Catalog {
+    pub listing: Listing,
+    /// Sorted by name, whatever order the server chose.
+    pub tools: Vec<Arc<Tool>>,
+    pub rejected: Vec<Rejected>,
+}
+
+/// A listed item that cannot be offered as a tool.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Rejected {
+    pub name: String,
+    pub reason: String,
+}
+
+#[derive(Debug)]
+pub struct Tool {
+    /// The server's own name for it.
+    pub name: String,
+    pub title: Option<String>,
+    pub description: String,
+    /// The definition as the server sent it.
+    pub raw: Box<RawValue>,
+    /// The repaired input schema, as JSON text.
+    pub parameters: String,
+    pub repairs: Vec<String>,
+    /// Changes with what the tool says that it does and takes, but not with mere order.
+    pub fingerprint: String,
+    pub read_only: bool,
+    pub idempotent: bool,
+    pub for_model: bool,
+    pub for_app: bool,
+    pub app_uri: Option<String>,
+    /// Read at first use, since most tools are never called.
+    shape: OnceLock<Shape>,
+}
+
+impl Catalog {
+    pub fn build(listing: Listing) -> Self {
+        let (tools, mut rejected) = read_tools(&listing.tools);
+        rejected.extend(
+            listing.withheld.iter().map(|tool| Rejected { name: tool.name.clone(), reason: tool.reason.clone() }),
+        );
+        Self { listing, tools, rejected }
+    }
+
+    /// The tool that the server calls `name`.
+    pub fn tool(&self, name: &str) -> Option<&Arc<Tool>> {
+        self.tools.binary_search_by(|tool| tool.name.as_str().cmp(name)).ok().map(|index| &self.tools[index])
+    }
+}
+
+fn read_tools(definitions: &[Box<RawValue>]) -> (Vec<Arc<Tool>>, Vec<Rejected>) {
+    let (mut tools, mut rejected) = (Vec::new(), Vec::new());
+    for definition in definitions {
+        match Tool::read(definition) {
+            Ok(tool) => tools.push(Arc::new(tool)),
+            Err(reason) => {
+                rejected.push(Rejected { name: excerpt(definition.get(), 60), reason: reason.into() });
+            }
+        }
+    }
+    tools.sort_by(|a, b| (&a.name, &a.fingerprint).cmp(&(&b.name, &b.fingerprint)));
+    tools.dedup_by(|repeat, kept| {
+        if repeat.name == kept.name && repeat.fingerprint != kept.fingerprint {
+            let reason = "The server lists another tool under the same name.".into();
+            rejected.push(Rejected { name: repeat.name.clone(), reason });
+        }
+        repeat.name == kept.name
+    });
+    (tools, rejected)
+}
+
+impl Tool {
+    pub(super) fn read(raw: &RawValue) -> Result<Self, &'static str> {
+        let json = normalise(raw.get(), Numbers::Finite);
+        let members = Members::of(&json).ok_or("The definition is not a JSON object.")?;
+        let name: String = members.get("name").filter(|name: &String| !name.is_empty()).ok_or("It has no name.")?;
+        let annotations = members.get::<Members>("annotations");
+        let hint = |name| annotations.as_ref().is_some_and(|annotations| annotations.is_true(name));
+        let title: Option<String> = members.get("title").or_else(|| annotations.as_ref()?.get("title"));
+
+        let repaired = schema::repair(&input_schema(&members));
+        let description = members.get("description").or_else(|| title.clone());
+        // Code mode shows a tool's description, but not that of its root schema.
+        let description: Vec<String> = description.into_iter().chain(repaired.choice).collect();
+
+        let meta: Value = members.get("_meta").unwrap_or_default();
+        let audiences = meta["ui"]["visibility"].as_array();
+        let is_for = |audience: &str| audiences.is_none_or(|audiences| audiences.iter().any(|one| one == audience));
+        let app_uri = meta["ui"]["resourceUri"].as_str().or(meta["ui/resourceUri"].as_str());
+
+        Ok(Self {
+            name,
+            title,
+            description: description.join("\n\n"),
+            raw: raw.to_owned(),
+            parameters: repaired.parameters,
+            repairs: repaired.repairs,
+            fingerprint: ledger::fingerprint(&members),
+            read_only: hint("readOnlyHint"),
+            idempotent: hint("idempotentHint"),
+            for_model: is_for("model"),
+            for_app: is_for("app"),
+            app_uri: app_uri.map(str::to_owned),
+            shape: OnceLock::new(),
+        })
+    }
+
+    /// The arguments in a line of TypeScript-like text, of at most `limit` bytes.
+    pub fn signature(&self, limit: usize) -> String {
+        self.shape().signature(limit)
+    }
+
+    /// A model's arguments as the server should get them.
+    pub fn prepare_arguments(&self, json: &str) -> Result<Box<RawValue>> {
+        let prepared = arguments::prepare(json, self.shape()).map_err(|fault| {
+            Error::new(Code::InvalidArguments, format!("{} was not called, because {fault}", self.name))
+                .next_step(format!("Call it again with {}", self.signature(ERROR_SIGNATURE_BYTES)))
+        })?;
+        RawValue::from_string(prepared).map_err(Error::internal)
+    }
+
+    pub(super) fn with_members<T: Default>(&self, read: impl FnOnce(&Members) -> T) -> T {
+        Members::of(&normalise(self.raw.get(), Numbers::Finite)).as_ref().map(read).unwrap_or_default()
+    }
+
+    fn shape(&self) -> &Shape {
+        self.shape.get_or_init(|| schema::arguments_shape(&self.with_members(input_schema)))
+    }
+}
+
+/// Null when it is absent or nests beyond the parser's limit. The tool then takes any object.
+fn input_schema(members: &Members) -> Value {
+    members.get("inputSchema").or_else(|| members.get("input_schema")).unwrap_or_default()
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn raw(json: impl ToString) -> Box<RawValue> {
+        RawValue::from_string(json.to_string()).unwrap()
+    }
+
+    pub fn tool(definition: impl ToString) -> Arc<Tool> {
+        Arc::new(Tool::read(&raw(definition)).unwrap())
+    }
+
+    #[test]
+    fn only_garbage_is_set_aside() {
+        let deep = format!(r#"{{"name":"deep","inputSchema":{}1{}}}"#, r#"{"items":"#.repeat(500), "}".repeat(500));
+        let (tools, rejected) = read_tools(&[
+            raw(r#"{"name":"odd","description":"cut \ud83d","annotations":7,"inputSchema":{"maximum":1e999}}"#),
+            raw(json!("garbage")),
+            raw(json!({ "description": "nameless" })),
+            raw(json!({ "name": "bare", "description": null, "outputSchema": { "$ref": "#/nowhere" } })),
+            raw(deep),
+        ]);
+        let offered: Vec<_> = tools.iter().map(|tool| (tool.name.as_str(), tool.description.as_str())).collect();
+        assert_eq!(offered, [("bare", ""), ("deep", ""), ("odd", "cut \u{FFFD}")]);
+        let reasons: Vec<_> = rejected.iter().map(|item| item.reason.as_str()).collect();
+        assert_eq!(reasons, ["The definition is not a JSON object.", "It has no name."]);
+    }
+
+    #[test]
+    fn repeats_and_order_do_not_change_the_catalog() {
+        let mut listed = ["one", "one", "two"].map(|text| raw(json!({ "name": "twin", "description": text })));
+        let (forward, rejected) = read_tools(&listed);
+        listed.reverse();
+        assert_eq!(forward.len(), 1);
+        assert_eq!(forward[0].description, read_tools(&listed).0[0].description);
+        assert!(!rejected.is_empty() && rejected.iter().all(|item| item.name == "twin"));
+        assert_eq!(read_tools(&listed[1..]).1, []);
+    }
+
+    #[test]
+    fn hints_and_app_metadata_are_read() {
+        let plain = tool(json!({ "name": "a", "annotations": { "readOnlyHint": true } }));
+        assert!(plain.read_only && !plain.idempotent && plain.for_model && plain.for_app && plain.app_uri.is_none());
+        let view =
+            tool(json!({ "name": "b", "_meta": { "ui": { "visibility": ["app"] }, "ui/resourceUri": "ui://b" } }));
+        assert!(!view.for_model && view.for_app);
+        assert_eq!(view.app_uri.as_deref(), Some("ui://b"));
+    }
+
+    #[test]
+    fn a_malformed_call_is_shown_the_expected_shape() {
+        let properties = json!({ "mode": { "enum": ["r", "w"] }, "path": { "type": "string" } });
+        let open = tool(json!({ "name": "open", "inputSchema": { "properties": properties, "required": ["path"] } }));
+        let error = open.prepare_arguments("{}").unwrap_err();
+        assert_eq!(error.code, Code::InvalidArguments);
+        assert_eq!(
+            error.message,
+            r#"open was not called, because `path` is missing. Call it again with {path: string, mode?: "r" | "w"}."#
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! Content blocks, decoded one by one. A block that is not understood is shown as it came.
+
+use base64::Engine;
+use base64::engine::DecodePaddingMode;
+use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
+
+use super::Block;
+use super::files::Files;
+use crate::tools::json::Members;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// What the host accepts as an attachment.
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
+const MAX_IMAGE_BYTES: usize = 3584 * 1024;
+
+pub struct Output<'a> {
+    files: &'a Files,
+    images: bool,
+    blocks: Vec<Block>,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(files: &'a Files, images: bool) -> Self {
+        Self { files, images, blocks: Vec::new() }
+    }
+
+    pub fn add(&mut self, json: &str) {
+        if Members::of(json).and_then(|block| self.add_known(&block)).is_none() {
+            self.add_text(serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()));
+        }
+    }
+
+    pub fn add_text(&mut self, text: String) {
+        if !text.is_empty() {
+            self.blocks.push(Block::Text { text });
+        }
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        self.blocks.iter().filter_map(Block::text).collect()
+    }
+
+    /// Neighbouring texts become one, a line apart.
+    pub fn finish(mut self) -> Vec<Block> {
+        self.blocks.dedup_by(|next, kept| match (kept, next) {
+            (Block::Text { text }, Block::Text { text: next }) => {
+                text.extend(["\n", next]);
+                true
+            }
+            _ => false,
+        });
+        self.blocks
+    }
+
+    fn add_known(&mut self, block: &Members) -> Option<()> {
+        match block.get::<&str>("type").unwrap_or("text") {
+            "text" => self.add_text(block.get("text")?),
+            "image" => self.add_binary("Image", block.get("data")?, block.get("mimeType"))?,
+            "audio" => self.add_binary("Audio", block.get("data")?, block.get("mimeType"))?,
+            "resource" => self.add_resource(&block.get("resource")?)?,
+            "resource_link" => {
+                let details = ["name", "title", "mimeType", "description"].map(|name| block.get::<String>(name));
+                let details: Vec<_> = details.into_iter().flatten().chain([block.get("uri")?]).collect();
+                self.add_text(format!("[Resource link: {} ]", details.join(" | ")));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn add_resource(&mut self, resource: &Members) -> Option<()> {
+        let label = format!("Resource {}", resource.get::<String>("uri").unwrap_or_default());
+        match resource.get("text") {
+            Some(text) => self.add_labelled(&label, text),
+            None => self.add_binary(&label, resource.get("blob")?, resource.get("mimeType"))?,
+        }
+        Some(())
+    }
+
+    fn add_labelled(&mut self, label: &str, text: String) {
+        self.add_text(format!("[{label} ]"));
+        self.add_text(text);
+    }
+
+    fn add_binary(&mut self, label: &str, mut data: String, mime_type: Option<String>) -> Option<()> {
+        // Some servers wrap their base64 in lines, or send a whole data URL.
+        data.retain(|character| !character.is_ascii_whitespace());
+        let bytes = BASE64.decode(data.rsplit(',').next()?).ok()?;
+        let mime_type = mime_type.map_or("application/octet-stream".into(), |name| name.to_ascii_lowercase());
+        let mime_type = if mime_type == "image/jpg" { "image/jpeg".into() } else { mime_type };
+
+        if self.images && IMAGE_TYPES.contains(&mime_type.as_str()) && bytes.len() <= MAX_IMAGE_BYTES {
+            self.blocks.push(Block::Image { data: BASE64.encode(bytes), mime_type });
+        } else if mime_type.starts_with("text/") || mime_type.ends_with("json") {
+            self.add_labelled(label, String::from_utf8_lossy(&bytes).into_owned());
+        } else {
+            let place = match self.files.save(extension(&mime_type), [bytes.as_slice()]) {
+                Ok(path) => format!("It is saved as {}", path.display()),
+                Err(error) => format!("It could not be saved. {error}"),
+            };
+            self.add_text(format!("[{label} ({mime_type}, {} bytes) cannot be shown here. {place} ]", bytes.len()));
+        }
+        Some(())
+    }
+}
+
+/// From a fixed list, so that a server cannot choose a name that a desktop would run.
+fn extension(mime_type: &str) -> &str {
+    match mime_type.split_once('/').map_or("", |(_, subtype)| subtype) {
+        subtype @ ("png" | "jpeg" | "webp" | "gif" | "pdf" | "zip" | "wav" | "ogg" | "flac" | "mp4" | "webm") => {
+            subtype
+        }
+        "mpeg" | "mp3" => "mp3",
+        "svg+xml" => "svg",
+        _ => "bin",
+    }
+}

@@ -1,0 +1,115 @@
+//! Whether structured content is already in the text, as the specification advises servers to send it.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::tools::json::{Members, Numbers, normalise};
+
+/// The members in which the official SDKs and servers wrap a value that is not an object.
+const WRAPPERS: [&str; 2] = ["result", "content"];
+
+pub fn is_shown(data: &str, texts: &[&str]) -> bool {
+    if texts.is_empty() {
+        return false;
+    }
+    is_among(data, texts) || unwrapped(data).is_some_and(|value| is_among(value, texts) || is_spread(value, texts))
+}
+
+fn unwrapped(data: &str) -> Option<&str> {
+    let name = WRAPPERS.into_iter().find(|name| data.strip_prefix("{\"").is_some_and(|rest| rest.starts_with(name)))?;
+    Members::of(data).filter(|members| members.0.len() == 1)?.raw(name)
+}
+
+/// Python's SDK sends a list as one block for each item.
+fn is_spread(list: &str, texts: &[&str]) -> bool {
+    serde_json::from_str::<Vec<&RawValue>>(list).is_ok_and(|items| {
+        items.len() == texts.len() && items.iter().zip(texts).all(|(item, text)| is_among(item.get(), &[text]))
+    })
+}
+
+fn is_among(json: &str, texts: &[&str]) -> bool {
+    if json.starts_with('"') {
+        return serde_json::from_str::<String>(json).is_ok_and(|text| texts.contains(&text.as_str()));
+    }
+    let digest = |json: &str| serde_json::from_str::<Digest>(json).ok();
+    let wanted = std::cell::LazyCell::new(|| digest(json));
+    let opens_alike = |text: &&&str| text.trim_start().as_bytes().first() == json.as_bytes().first();
+    texts.iter().filter(opens_alike).any(|text| {
+        *text == json || normalise(text, Numbers::Any) == json || (wanted.is_some() && digest(text) == *wanted)
+    })
+}
+
+/// A hash of a JSON value that ignores the order of keys and the spelling of escapes. It is computed while parsing.
+#[derive(Clone, Copy, PartialEq, Hash)]
+struct Digest(u64);
+
+impl Digest {
+    fn of(value: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        value.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Digester)
+    }
+}
+
+struct Digester;
+
+impl<'de> Visitor<'de> for Digester {
+    type Value = Digest;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("any JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Digest, E> {
+        Ok(Digest::of('0'))
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Digest, E> {
+        Ok(Digest::of(('b', value)))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Digest, E> {
+        Ok(Digest::of(('i', value)))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Digest, E> {
+        Ok(Digest::of(('u', value)))
+    }
+
+    fn visit_f64<E: serde::de::Error>(self, value: f64) -> Result<Digest, E> {
+        // An integer beyond 64 bits arrives rounded, so equal doubles would not prove equal digits.
+        if value.abs() >= i64::MAX as f64 {
+            return Err(E::custom("inexact"));
+        }
+        Ok(Digest::of(('f', value.to_bits())))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Digest, E> {
+        Ok(Digest::of(('s', value)))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Digest, A::Error> {
+        let mut digest = Digest::of('[');
+        while let Some(item) = items.next_element::<Digest>()? {
+            digest = Digest::of((digest, item));
+        }
+        Ok(digest)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Digest, A::Error> {
+        let mut sum = 0u64;
+        while let Some(member) = members.next_entry::<Digest, Digest>()? {
+            sum = sum.wrapping_add(Digest::of(member).0);
+        }
+        Ok(Digest::of(('{', sum)))
+    }
+}

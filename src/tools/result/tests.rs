@@ -1,0 +1,133 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::*;
+
+fn raw(json: impl ToString) -> Box<RawValue> {
+    RawValue::from_string(json.to_string()).unwrap()
+}
+
+fn render(result: impl ToString, images: bool) -> (Rendered, TempDir) {
+    let home = tempfile::tempdir().unwrap();
+    (Renderer::new(Store::new(home.path())).render(&raw(result), images).unwrap(), home)
+}
+
+fn text_of(rendered: &Rendered) -> String {
+    rendered.blocks.iter().filter_map(Block::text).collect()
+}
+
+fn shown(result: impl ToString) -> String {
+    text_of(&render(result, false).0)
+}
+
+fn with_texts(texts: &[&str], data: &str) -> String {
+    let content: Value = texts.iter().map(|text| json!({ "type": "text", "text": text })).collect();
+    shown(format!(r#"{{"content": {content}, "structuredContent": {data}}}"#))
+}
+
+/// The path that ends the last bracketed notice.
+fn saved_file(text: &str) -> &Path {
+    Path::new(text.strip_suffix(" ]").unwrap().rsplit(' ').next().unwrap())
+}
+
+#[test]
+fn structured_content_is_shown_when_the_text_lacks_it() {
+    assert_eq!(with_texts(&[], r#"{"id": 7300000000000000123}"#), r#"{"id":7300000000000000123}"#);
+    assert_eq!(with_texts(&["3 rows"], "[1,2,3]"), "3 rows\n[1,2,3]");
+    for (text, data) in [
+        (r#"{"a":1,"b":2}"#, r#"{"a":2,"b":1}"#),
+        ("[1,2]", "[2,1]"),
+        ("[7300000000000000000]", "[7300000000000000123]"),
+        ("[73000000000000000000000]", "[73000000000000000000001]"),
+        ("done", r#"{"result":"done","id":1}"#),
+    ] {
+        assert_eq!(with_texts(&[text], data), format!("{text}\n{data}"));
+    }
+}
+
+#[test]
+fn structured_content_is_not_repeated() {
+    for (texts, data) in [
+        (&["Found:", "{\n  \"a\": [1, 2]\n}"][..], r#"{"a":[1,2]}"#),
+        (&[r#"{"b": "\u4e2d", "a": 1.50}"#], r#"{"a":1.5,"b":"中"}"#),
+        (&["line\nline"], r#"{"content":"line\nline"}"#),
+        (&["42"], r#"{"result":42}"#),
+        (&["{\"a\": 1}", "two"], r#"{"result":[{"a":1},"two"]}"#),
+    ] {
+        assert_eq!(with_texts(texts, data), texts.join("\n"));
+    }
+}
+
+#[test]
+fn every_block_is_kept_in_order() {
+    let result = json!({ "isError": null, "content": [
+        { "type": "text", "text": "first", "annotations": { "audience": ["robot"] } },
+        { "type": "resource_link", "name": "Report", "uri": "file:///report.pdf" },
+        { "type": "image", "mimeType": "image/png", "data": "AAEC\nAw" },
+        { "type": "resource", "resource": { "uri": "memo://1", "text": "memo" } },
+        { "type": "resource", "resource": { "uri": "memo://2", "mimeType": "text/plain", "blob": "aGk=" } },
+        { "type": "hologram", "depth": 3 },
+        { "type": "image", "data": "not base64!" },
+        "bare",
+    ] });
+    let after = "[Resource memo://1 ]\nmemo\n[Resource memo://2 ]\nhi\n{\"type\":\"hologram\",\"depth\":3}\n\
+                 {\"type\":\"image\",\"data\":\"not base64!\"}\nbare";
+    let blocks = vec![
+        Block::Text { text: "first\n[Resource link: Report | file:///report.pdf ]".into() },
+        Block::Image { data: "AAECAw==".into(), mime_type: "image/png".into() },
+        Block::Text { text: after.into() },
+    ];
+    assert_eq!(render(result, true).0, Rendered { blocks, is_error: false });
+}
+
+#[test]
+fn binary_data_that_the_model_cannot_take_is_saved() {
+    for (kind, mime_type, extension) in [("image", "image/png", "png"), ("audio", "audio/../x.exe", "bin")] {
+        let (rendered, _home) =
+            render(json!({ "content": [{ "type": kind, "mimeType": mime_type, "data": "AAECAw==" }] }), false);
+        let text = text_of(&rendered);
+        assert_eq!(std::fs::read(saved_file(&text)).unwrap(), [0, 1, 2, 3]);
+        assert_eq!(saved_file(&text).extension().unwrap(), extension);
+    }
+}
+
+#[test]
+fn an_oversized_result_gives_a_preview_and_a_private_file() {
+    let long = format!("a{}", "😀".repeat(100_000));
+    let result = format!(r#"{{"content":[{{"type":"text","text":"{long}\ud83d"}}],"structuredContent":[1]}}"#);
+    let (rendered, _home) = render(result, false);
+    let text = text_of(&rendered);
+    assert!(text.starts_with("a😀") && text.len() < INLINE_BYTES);
+    assert_eq!(std::fs::read_to_string(saved_file(&text)).unwrap(), format!("{long}\u{FFFD}\n[1]"));
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&saved_file(&text).metadata().unwrap()) & 0o777, 0o600);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_costs_only_the_file() {
+    let not_a_folder = tempfile::NamedTempFile::new().unwrap();
+    let result = raw(json!({ "content": [{ "type": "text", "text": "x".repeat(60_000) }] }));
+    let text = text_of(&Renderer::new(Store::new(not_a_folder.path())).render(&result, false).unwrap());
+    assert!(text.starts_with("xxx") && text.contains("The rest could not be saved"));
+}
+
+#[test]
+fn errors_and_empty_results_say_so() {
+    assert_eq!(shown("{}"), "(no output)");
+    assert_eq!(shown(r#"{"content":"plain"}"#), "plain");
+    let failed = r#"{"isError": true, "content": []}"#;
+    assert!(is_error(&raw(failed)) && render(failed, false).0.is_error);
+    assert_eq!(shown(failed), "The tool failed and gave no reason.");
+    assert_eq!(program_value(&raw("7")).unwrap_err().code, Code::ParseError);
+}
+
+#[test]
+fn a_program_gets_only_values_that_javascript_holds() {
+    let result = r#"{"_meta": {}, "content": null, "structuredContent": [7300000000000000123, -0.0, 1e999, "\ud83d"]}"#;
+    assert_eq!(
+        program_value(&raw(result)).unwrap(),
+        r#"{"content":[],"structuredContent":["7300000000000000123",0,"1e999","�"]}"#
+    );
+}

@@ -1,0 +1,50 @@
+//! Schema repair: any JSON Schema in, and out the subset that model APIs accept and Code mode can type.
+//!
+//! A schema is read into a [`Shape`], which accepts at least what the schema does, and the shape is written back.
+//! What a shape cannot say moves into the description.
+
+mod read;
+mod shape;
+mod signature;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use serde_json::Value;
+
+pub use shape::{Items, Object, Scalar, Shape};
+
+use super::json::{Numbers, normalise};
+
+pub struct Repaired {
+    /// JSON text that survives `JSON.parse`.
+    pub parameters: String,
+    /// What was changed, for people.
+    pub repairs: Vec<String>,
+    /// The alternatives of a union at the root, in words.
+    pub choice: Option<String>,
+}
+
+pub fn repair(schema: &Value) -> Repaired {
+    let (mut shape, mut repairs) = read::read(schema);
+    let (root, choice) = Object::merge(std::mem::take(&mut shape.objects));
+    shape.about.notes.extend(choice.clone());
+    let written = write::root(root, shape.about);
+    let text = written.to_string();
+    let parameters = normalise(&text, Numbers::JavaScript).into_owned();
+
+    if written == *schema && parameters == text {
+        repairs.clear();
+    } else if schema["type"] != "object" || !schema["properties"].is_object() {
+        repairs.insert(0, "Made the root an object with properties".into());
+    } else if repairs.is_empty() {
+        repairs.push("Normalised the spelling".into());
+    }
+    Repaired { parameters, repairs, choice }
+}
+
+/// The objects that `schema` accepts as a tool's arguments.
+pub fn arguments_shape(schema: &Value) -> Shape {
+    let objects = read::read(schema).0.objects;
+    Shape { objects: if objects.is_empty() { vec![Object::default()] } else { objects }, ..Shape::default() }
+}
