@@ -1,1 +1,66 @@
-//! config
+//! Config files to validated entries, and entries to endpoints. One reader serves our files and other clients'.
+
+mod document;
+mod fields;
+mod file;
+mod host;
+mod layer;
+mod names;
+mod resolve;
+mod secrets;
+mod shapes;
+mod template;
+mod trust;
+mod validate;
+mod vault;
+mod watch;
+mod words;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+pub use host::host_entry;
+pub use layer::{Layer, OnDemand, Problem};
+pub use resolve::variables;
+pub use secrets::masked;
+pub use trust::{Trust, fingerprint};
+pub use watch::Watcher;
+
+use crate::error::{Code, Error};
+use crate::store::Store;
+
+#[derive(Clone)]
+pub struct Config {
+    home: PathBuf,
+    store: Store,
+}
+
+impl Config {
+    /// `home` is `$DSH_HOME`.
+    pub fn new(home: &Path, store: Store) -> Self {
+        Self { home: home.to_owned(), store }
+    }
+
+    pub fn user_file(&self) -> PathBuf {
+        self.home.join("mcp.json")
+    }
+
+    /// The one file that we write for `workspace`, or for the user.
+    fn own_file(&self, workspace: Option<&Path>) -> PathBuf {
+        workspace.map_or_else(|| self.user_file(), own_workspace_file)
+    }
+}
+
+/// A workspace's config files. Where both declare a name, the first wins.
+pub fn workspace_files(workspace: &Path) -> Vec<PathBuf> {
+    vec![own_workspace_file(workspace), workspace.join(".mcp.json")]
+}
+
+fn own_workspace_file(workspace: &Path) -> PathBuf {
+    workspace.join(".dsh").join("dshmm").join("mcp.json")
+}
+
+/// A fault in one field. Causes never quote a value that could be a secret.
+fn invalid(field: &str, cause: impl Display) -> Error {
+    Error::new(Code::InvalidConfig, cause).in_field(field)
+}

@@ -19,6 +19,9 @@ pub struct Spec {
     pub args: Option<Vec<String>>,
     /// Added to the host's scrubbed environment.
     pub env: Option<IndexMap<String, String>>,
+    /// A file of `NAME=value` lines, which `env` overrides.
+    pub env_file: Option<String>,
+    /// Where the program starts. The default is the workspace or, for a global server, the user's home.
     pub cwd: Option<String>,
 
     /// The address of a remote server.
@@ -32,6 +35,8 @@ pub struct Spec {
     pub token_env: Option<String>,
     /// A pre-registered OAuth client id, or the URL of a client metadata document.
     pub client_id: Option<String>,
+    /// The OAuth client's secret, best given as a reference. `clientSecretEnv` wins over it.
+    pub client_secret: Option<String>,
     /// The variable that holds the OAuth client's secret.
     pub client_secret_env: Option<String>,
     /// OAuth scopes, separated by spaces. They win over discovered ones.

@@ -1,0 +1,195 @@
+//! Finds the servers in a config file's text, wherever its client keeps them.
+
+use indexmap::IndexMap;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
+use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
+use serde_json::{Map, Value};
+
+use super::fields::{folded, names_a_server};
+use crate::error::{Code, Error};
+
+/// The keys that hold servers, folded. They nest, as in opencode's `mcp.servers`.
+const CONTAINERS: [&str; 5] = ["mcpservers", "servers", "contextservers", "mcp", "mcp.servers"];
+/// Top-level keys that are never a server.
+const SETTINGS: [&str; 4] = ["ondemand", "exclude", "disabled", "undermind"];
+
+/// An entry as it stands in the text.
+pub struct Found {
+    pub key: String,
+    pub value: Value,
+    pub line: Option<u32>,
+    /// The position among its siblings at each level, by which an edit finds it again.
+    pub route: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Document {
+    pub servers: Vec<Found>,
+    /// The other top-level members, by folded key.
+    pub settings: IndexMap<String, Found>,
+}
+
+/// Why a text could not be read at all.
+pub struct Fault {
+    pub line: Option<u32>,
+    pub error: Error,
+}
+
+impl Fault {
+    pub fn new(line: Option<u32>, cause: impl std::fmt::Display, next_step: &str) -> Self {
+        Self { line, error: Error::new(Code::InvalidConfig, cause).next_step(next_step) }
+    }
+}
+
+pub fn parse_options() -> ParseOptions {
+    // With these escapes, "C:\Users" would quietly lose its backslash.
+    ParseOptions { allow_extended_string_escapes: false, ..ParseOptions::default() }
+}
+
+pub fn line_at(text: &[u8], offset: usize) -> u32 {
+    memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count() as u32 + 1
+}
+
+impl Document {
+    /// Reads JSON with comments.
+    pub fn from_json(text: &str) -> Result<Self, Fault> {
+        let parsed = parse_to_ast(text, &CollectOptions::default(), &parse_options()).map_err(syntax_fault)?;
+        let finder = Finder { line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
+        let mut document = Self::default();
+        let root = match parsed.value {
+            None => return Ok(document),
+            Some(ast::Value::Object(root)) => root,
+            Some(_) => return Err(Fault::new(Some(1), "This is not a JSON object", "Begin with { \"mcpServers\": {")),
+        };
+        for (index, member) in root.properties.iter().enumerate() {
+            let key = folded(member.name.as_str());
+            if is_container(&key, &member.value) {
+                finder.collect(&key, &member.value, &[index], &mut document.servers)?;
+            } else {
+                let found = finder.found(member.name.as_str(), &member.value, member.start(), vec![index]);
+                document.settings.insert(key, found);
+            }
+        }
+        Ok(document)
+    }
+
+    /// Reads Codex's TOML.
+    pub fn from_toml(text: &str) -> Result<Self, Fault> {
+        #[derive(serde::Deserialize)]
+        struct Tables {
+            #[serde(default, alias = "mcpServers")]
+            mcp_servers: IndexMap<toml::Spanned<String>, Value>,
+        }
+
+        let tables: Tables = toml::from_str(text).map_err(|cause| {
+            let line = cause.span().map(|span| line_at(text.as_bytes(), span.start));
+            Fault::new(line, format!("This is not valid TOML: {}", cause.message()), "Correct that line")
+        })?;
+        let finder = Finder { line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
+        let found = |(key, value): (toml::Spanned<String>, _)| Found {
+            line: Some(finder.line(key.span().start)),
+            key: key.into_inner(),
+            value,
+            route: Vec::new(),
+        };
+        let mut servers: Vec<Found> = tables.mcp_servers.into_iter().map(found).collect();
+        servers.sort_by_key(|server| server.line);
+        Ok(Self { servers, ..Self::default() })
+    }
+
+    /// Also takes top-level members that look like servers, as in a snippet pasted without its `mcpServers`.
+    /// Not for another client's settings file, where a `command` may be something else.
+    #[must_use]
+    pub fn with_bare_servers(mut self) -> Self {
+        let is_server = |key: &String, found: &mut Found| {
+            !SETTINGS.contains(&key.as_str())
+                && found.value.as_object().is_some_and(|members| members.keys().any(|key| names_a_server(key)))
+        };
+        self.servers.extend(self.settings.extract_if(.., is_server).map(|(_, found)| found));
+        self
+    }
+}
+
+fn syntax_fault(cause: ParseError) -> Fault {
+    let next_step = match cause.kind() {
+        ParseErrorKind::String(_) => "Close the string on its line, and write each backslash in it twice",
+        _ => "Correct that line or the one before it",
+    };
+    Fault::new(Some(cause.line_display() as u32), format!("This is not valid JSON: {}", cause.kind()), next_step)
+}
+
+fn looks_like_server(value: &ast::Value) -> bool {
+    let names_it =
+        |member: &ast::ObjectProp| names_a_server(member.name.as_str()) && member.value.as_object().is_none();
+    value.as_object().is_some_and(|object| object.properties.iter().any(names_it))
+}
+
+/// A server may itself be called `mcp` or `servers`.
+fn is_container(key: &str, value: &ast::Value) -> bool {
+    CONTAINERS.contains(&key) && !looks_like_server(value)
+}
+
+struct Finder {
+    line_ends: Vec<usize>,
+}
+
+impl Finder {
+    fn line(&self, offset: usize) -> u32 {
+        self.line_ends.partition_point(|end| *end < offset) as u32 + 1
+    }
+
+    fn found(&self, key: &str, value: &ast::Value, offset: usize, route: Vec<usize>) -> Found {
+        Found { key: key.to_owned(), value: to_value(value), line: Some(self.line(offset)), route }
+    }
+
+    fn collect(
+        &self,
+        key: &str,
+        container: &ast::Value,
+        route: &[usize],
+        servers: &mut Vec<Found>,
+    ) -> Result<(), Fault> {
+        let route_to = |index| [route, &[index]].concat();
+        match container {
+            ast::Value::Object(object) => {
+                for (index, member) in object.properties.iter().enumerate() {
+                    let (name, value) = (member.name.as_str(), &member.value);
+                    let is_remark = name.starts_with(['_', '/', '$', '#']) && value.as_object().is_none();
+                    // Under `mcp`, clients also keep settings, such as VS Code's `inputs`.
+                    let is_setting = key == "mcp" && !looks_like_server(value);
+                    if is_container(&folded(name), value) && value.as_object().is_some() {
+                        self.collect(&folded(name), value, &route_to(index), servers)?;
+                    } else if !is_remark && !is_setting {
+                        servers.push(self.found(name, value, member.start(), route_to(index)));
+                    }
+                }
+            }
+            ast::Value::Array(array) => {
+                for (index, item) in array.elements.iter().enumerate() {
+                    let name = item.as_object().and_then(|entry| entry.get_string("name"));
+                    servers.push(self.found(name.map_or("", |name| &name.value), item, item.start(), route_to(index)));
+                }
+            }
+            ast::Value::NullKeyword(_) => {}
+            other => {
+                let line = Some(self.line(other.start()));
+                return Err(Fault::new(line, "The servers are not an object", "Write them as { \"name\": { ... } }"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Keeps the spelling of every number that is not a plain integer: the argument `3.10` is not `3.1`.
+fn to_value(value: &ast::Value) -> Value {
+    match value {
+        ast::Value::NumberLit(number) => number.value.parse::<u64>().map_or_else(|_| number.value.into(), Value::from),
+        ast::Value::Array(array) => array.elements.iter().map(to_value).collect(),
+        ast::Value::Object(object) => {
+            let member = |member: &ast::ObjectProp| (member.name.as_str().to_owned(), to_value(&member.value));
+            object.properties.iter().map(member).collect::<Map<_, _>>().into()
+        }
+        other => other.clone().into(),
+    }
+}

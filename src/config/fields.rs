@@ -1,0 +1,299 @@
+//! Turns one entry, in any client's spelling, into a `Spec`.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{invalid, shapes, template, validate, words};
+use crate::entry::Spec;
+use crate::error::{Code, Error, Result};
+use crate::log::excerpt;
+
+/// Where clients give the same text different meanings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    /// Our own files.
+    Native,
+    /// Most other clients. A short `timeout` is in seconds.
+    Foreign,
+    /// Also expands `$NAME`.
+    Gemini,
+    /// `timeout` is in seconds, up to an hour.
+    Cline,
+    /// Expands nothing, as Codex and dsh-mcp-manager do.
+    Literal,
+}
+
+pub struct Reading {
+    pub spec: Spec,
+    /// What was left out or reinterpreted.
+    pub notes: Vec<String>,
+}
+
+/// Our fields, each with the folded keys that other clients use for it.
+const ALIASES: &[(&str, &[&str])] = &[
+    ("type", &["transport", "transporttype"]),
+    ("command", &["cmd"]),
+    ("args", &["arguments"]),
+    ("env", &["environment", "envs"]),
+    ("cwd", &["workingdirectory", "workingdir"]),
+    ("url", &["serverurl", "httpurl", "baseurl", "uri"]),
+    ("headers", &["httpheaders"]),
+    ("headerEnv", &["envhttpheaders"]),
+    ("tokenEnv", &["bearertokenenvvar"]),
+    ("clientId", &["oauth.clientid"]),
+    ("clientSecret", &["oauth.clientsecret"]),
+    ("clientSecretEnv", &["oauth.clientsecretenv"]),
+    ("scope", &["scopes", "oauth.scope", "oauth.scopes"]),
+    ("timeout", &["timeoutms", "toolcalltimeoutms"]),
+    ("disabledTools", &["excludetools"]),
+    ("enabledTools", &["includetools"]),
+    ("oauth.clientName", &["clientname"]),
+    ("oauth.resource", &["oauthresource"]),
+    ("oauth.metadataUrl", &["oauth.authservermetadataurl"]),
+    ("oauth.authorizeEndpoint", &["oauth.authorizationurl"]),
+    ("oauth.tokenEndpoint", &["oauth.tokenurl"]),
+];
+
+/// Folded keys that say nothing about how a server is reached here, so leaving them out needs no note.
+const IRRELEVANT: &[&str] = &[
+    "id",
+    "name",
+    "description",
+    "source",
+    "version",
+    "gallery",
+    "dev",
+    "trust",
+    "required",
+    "autoapprove",
+    "alwaysallow",
+    "startuptimeoutsec",
+    "startuptimeoutms",
+    "failonstartuperror",
+    "reconnect",
+    "oauth.enabled",
+];
+
+/// A key without the case and separators in which spellings differ.
+pub fn folded(key: &str) -> String {
+    key.chars().filter(|character| !matches!(character, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether an object with this key is a server.
+pub fn names_a_server(key: &str) -> bool {
+    matches!(field_for(key).as_str(), "command" | "url")
+}
+
+/// Whether the reader takes anything from this key of an entry.
+pub fn is_read(key: &str, value: &Value) -> bool {
+    let mut fields = Fields::default();
+    let taken = fields.take(key, value);
+    taken.is_err() || fields.to_spec().map_or(true, |spec| spec != Spec::default())
+}
+
+fn field_for(key: &str) -> String {
+    let folded = folded(key);
+    let is_spelling =
+        |(field, aliases): &&(&str, &[&str])| field.eq_ignore_ascii_case(&folded) || aliases.contains(&folded.as_str());
+    match (ALIASES.iter().find(is_spelling), key.strip_prefix("oauth.")) {
+        (Some((field, _)), _) => (*field).to_owned(),
+        (None, Some(inner)) => format!("oauth.{}", camel_case(inner)),
+        (None, None) => camel_case(key),
+    }
+}
+
+fn camel_case(key: &str) -> String {
+    let key = if key.chars().any(char::is_lowercase) { key.to_owned() } else { key.to_lowercase() };
+    let mut result = String::new();
+    for word in key.split(['_', '-', ' ']) {
+        let mut letters = word.chars();
+        let Some(first) = letters.next() else { continue };
+        result.push(if result.is_empty() { first.to_ascii_lowercase() } else { first.to_ascii_uppercase() });
+        result.extend(letters);
+    }
+    result
+}
+
+pub fn read_entry(entry: &Value, format: Format) -> Result<Reading> {
+    let Some(members) = entry.as_object() else {
+        return Err(Error::new(Code::InvalidConfig, "The entry is not an object")
+            .next_step("Write it as { \"command\": ... } or { \"url\": ... }"));
+    };
+    let mut fields = Fields::default();
+    for (key, value) in members {
+        fields.take(key, value)?;
+    }
+    fields.split_command()?;
+    let has_cline_keys =
+        ["autoApprove", "alwaysAllow", "transportType", "disabled"].iter().any(|key| members.contains_key(*key));
+    if members.keys().any(|key| folded(key) == "timeout") {
+        fields.settle_timeout_unit(format, has_cline_keys)?;
+    }
+    fields.rewrite_references(format);
+    let mut spec = fields.to_spec()?;
+    let mut notes = fields.notes_on(&spec);
+    validate::settle(&mut spec, &mut notes)?;
+    Ok(Reading { spec, notes })
+}
+
+/// An entry's values under our field names, with those of `oauth` as `oauth.name`.
+#[derive(Default)]
+struct Fields {
+    values: Map<String, Value>,
+    /// Variables that Codex passes through. Kept apart, since they are references in a format that has none.
+    forwarded: Vec<String>,
+    notes: Vec<String>,
+}
+
+impl Fields {
+    fn take(&mut self, key: &str, value: &Value) -> Result<()> {
+        if shapes::is_blank(value) && field_for(key) != "enabledTools" {
+            return Ok(());
+        }
+        match (folded(key).as_str(), value) {
+            (folded, _) if IRRELEVANT.contains(&folded) || key.starts_with(['_', '/', '$', '#']) => Ok(()),
+            ("oauth" | "auth", Value::Object(members)) => {
+                members.iter().try_for_each(|(key, value)| self.take(&format!("oauth.{key}"), value))
+            }
+            ("oauth", flag) if shapes::flag(key, flag)? => Ok(()),
+            ("oauth", _) => self.set("authMode", &json!("none")),
+            // Zed's older form, and clients that nest the address under `transport`.
+            ("command" | "transport", Value::Object(members)) => members
+                .iter()
+                .try_for_each(|(key, value)| self.take(if key == "path" { "command" } else { key }, value)),
+            ("disabled", flag) => self.set("enabled", &json!(!shapes::flag(key, flag)?)),
+            ("tooltimeoutsec", seconds) => self.set("timeout", &json!(shapes::number(key, seconds)? * 1000.0)),
+            ("statictoken" | "bearertoken", token) => {
+                self.set("headers", &json!({ "Authorization": format!("Bearer {}", shapes::text(key, token)?) }))
+            }
+            ("envvars", names) => shapes::names(key, names).map(|names| self.forwarded = names),
+            ("oauth.callbackport", port) => {
+                let uri = format!("http://localhost:{}/callback", shapes::number(key, port)?);
+                self.values.entry("oauth.redirectUri").or_insert(uri.into());
+                Ok(())
+            }
+            // dsh-mcp-mgr shares the workspace file, and means something else by `scope`.
+            ("scope", Value::String(scope)) if scope == "workspace" || scope == "agent" => Ok(()),
+            _ => self.set(&field_for(key), value),
+        }
+    }
+
+    fn set(&mut self, field: &str, value: &Value) -> Result<()> {
+        if value.is_null() {
+            return Ok(());
+        }
+        match (self.values.get_mut(field), shapes::shaped(field, value)?) {
+            (Some(Value::Object(known)), Value::Object(more)) => known.extend(more),
+            (Some(Value::Array(known)), Value::Array(more)) if field.ends_with("Tools") => known.extend(more),
+            // Where `enabled` and `disabled` disagree, off is the safe reading.
+            (Some(Value::Bool(known)), Value::Bool(also)) => *known &= also,
+            (Some(known), other) if *known != other => {
+                return Err(
+                    invalid(field, format!("Two keys give \"{field}\" different values")).next_step("Remove one")
+                );
+            }
+            (_, shaped) => drop(self.values.insert(field.to_owned(), shaped)),
+        }
+        Ok(())
+    }
+
+    /// opencode's `command` is a list, and people write whole command lines there.
+    fn split_command(&mut self) -> Result<()> {
+        let mut words = match self.values.get("command") {
+            Some(Value::Array(words)) => words.clone(),
+            Some(Value::String(line)) if words::is_command_line(line) => {
+                words::split("command", line)?.into_iter().map(Value::from).collect()
+            }
+            _ => return Ok(()),
+        };
+        if let Some(Value::Array(args)) = self.values.shift_remove("args") {
+            words.extend(args);
+        }
+        if let Some((command, args)) = words.split_first() {
+            self.values.insert("command".into(), command.clone());
+            self.values.extend((!args.is_empty()).then(|| ("args".into(), args.into())));
+        }
+        Ok(())
+    }
+
+    fn settle_timeout_unit(&mut self, format: Format, has_cline_keys: bool) -> Result<()> {
+        let Some(timeout) = self.values.get("timeout").and_then(Value::as_u64) else { return Ok(()) };
+        let is_seconds = match format {
+            Format::Cline => timeout <= 3600,
+            Format::Native => timeout < 1000 && has_cline_keys,
+            _ => timeout < 1000,
+        };
+        if is_seconds {
+            self.values.insert("timeout".into(), json!(timeout * 1000));
+            self.notes.push(format!("\"timeout\": {timeout} is read as seconds."));
+        } else if timeout < 100 {
+            return Err(validate::timeout_in_seconds(timeout));
+        } else if timeout < 1000 {
+            self.notes.push(format!("\"timeout\": {timeout} is in milliseconds, which is under a second."));
+        }
+        Ok(())
+    }
+
+    fn rewrite_references(&mut self, format: Format) {
+        for (field, value) in self.values.iter_mut().filter(|(field, _)| !field.ends_with("Tools")) {
+            let is_named_value = matches!(field.as_str(), "env" | "headers");
+            template::for_each_text(value, &mut |text| {
+                // Elsewhere a dollar may be part of a password, or be meant for a shell.
+                let is_only_a_variable = || {
+                    let name = text.strip_prefix("Bearer ").unwrap_or(text).strip_prefix('$');
+                    name.is_some_and(|name| template::is_variable_name(name) && !name.contains(char::is_lowercase))
+                };
+                *text = match format {
+                    Format::Literal => template::escape(text),
+                    Format::Gemini => template::from_bare_dollars(text),
+                    _ if is_named_value && is_only_a_variable() => template::from_bare_dollars(text),
+                    _ => template::from_bare_braces(text),
+                };
+            });
+        }
+    }
+
+    fn to_spec(&self) -> Result<Spec> {
+        let mut entry = nested(self.values.iter());
+        for name in &self.forwarded {
+            if entry["env"].get(name).is_none() {
+                entry["env"][name] = format!("${{{name}:-}}").into();
+            }
+        }
+        Spec::deserialize(&entry).map_err(|cause| {
+            let is_at_fault = |member: &(&String, &Value)| Spec::deserialize(&nested([*member].into_iter())).is_err();
+            let field = self.values.iter().find(is_at_fault).map_or("", |(field, _)| field);
+            // What comes before "expected" quotes the value.
+            let cause = cause.to_string();
+            let expected = cause.rsplit_once("expected ").map_or("something else", |(_, expected)| expected);
+            invalid(field, format!("\"{field}\" must be {}", expected.replace('`', "\""))).next_step("Correct it")
+        })
+    }
+
+    /// Adds a note for each key that `spec` has no place for.
+    fn notes_on(mut self, spec: &Spec) -> Vec<String> {
+        let kept = serde_json::to_value(spec).unwrap_or_default();
+        for field in self.values.keys().filter(|field| kept.pointer(&format!("/{}", field.replace('.', "/"))).is_none())
+        {
+            self.notes.push(match field.as_str() {
+                "headersHelper" | "httpHeadersHelper" => {
+                    format!("\"{field}\" is not run. Give its headers in \"headers\", or sign in.")
+                }
+                "sandbox" | "sandboxEnabled" => format!("\"{field}\" has no effect: the server runs with your rights."),
+                _ => format!("{:?} is not a known field, and has no effect.", excerpt(field, 60)),
+            });
+        }
+        self.notes
+    }
+}
+
+fn nested<'a>(members: impl Iterator<Item = (&'a String, &'a Value)>) -> Value {
+    let mut entry = json!({});
+    for (field, value) in members {
+        match field.strip_prefix("oauth.") {
+            Some(inner) => entry["oauth"][inner] = value.clone(),
+            None => entry[field] = value.clone(),
+        }
+    }
+    entry
+}

@@ -1,0 +1,84 @@
+//! Reading and replacing files that belong to the user.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::document::line_at;
+use super::layer::located;
+use crate::error::{Code, Error, Result};
+
+/// Claude Code keeps its history beside its servers, so its file reaches tens of megabytes.
+const MAX_MEGABYTES: u64 = 64;
+const MAX_LINKS: usize = 40;
+
+/// The text of a file, or `None` if there is none.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let failed = |cause| Error::storage("read", path, &cause);
+    let metadata = match path.metadata() {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        other => other.map_err(failed)?,
+    };
+    // A repository can hold a link to a device or a pipe, which would never end.
+    if !metadata.is_file() {
+        return Err(Error::new(Code::InvalidConfig, format!("{} is not a regular file", path.display()))
+            .next_step("Replace it with one"));
+    }
+    if metadata.len() > MAX_MEGABYTES << 20 {
+        return Err(Error::new(Code::LimitExceeded, format!("{} is over {MAX_MEGABYTES} MB", path.display()))
+            .next_step("Keep the servers in a smaller file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(MAX_MEGABYTES << 20).read_to_end(&mut bytes)).map_err(failed)?;
+    String::from_utf8(bytes).map(Some).map_err(|cause| {
+        let error = Error::new(Code::InvalidConfig, "This is not UTF-8 text").next_step("Save the file as UTF-8");
+        located(error, path, Some(line_at(cause.as_bytes(), cause.utf8_error().valid_up_to())))
+    })
+}
+
+/// Where `path` leads once links are followed, even if its last parts do not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path = path.with_file_name(target);
+    }
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => real_folder(folder).join(name),
+        _ => path.clone(),
+    })
+}
+
+fn real_folder(folder: &Path) -> PathBuf {
+    let real =
+        folder.ancestors().find_map(|part| Some(part.canonicalize().ok()?.join(folder.strip_prefix(part).ok()?)));
+    real.unwrap_or_else(|| folder.to_owned())
+}
+
+/// Replaces the file behind `path` atomically, keeping its mode, unless it no longer holds `expected`.
+/// Editors take no lock, so that check comes last, after the slow flush.
+pub fn replace_if_unchanged(path: &Path, expected: Option<&str>, text: &str) -> Result<bool> {
+    let target = real_path(path);
+    let failed = |cause| Error::storage("write", path, &cause);
+    let stage = || {
+        let folder = target.parent().ok_or(ErrorKind::InvalidInput)?;
+        std::fs::create_dir_all(folder)?;
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        if let Ok(metadata) = target.metadata() {
+            // A rename would go through regardless, against the wish of whoever made it read-only.
+            if metadata.permissions().readonly() {
+                return Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+            }
+            staged.as_file().set_permissions(metadata.permissions())?;
+        }
+        staged.write_all(text.as_bytes())?;
+        staged.as_file().sync_all()?;
+        Ok(staged)
+    };
+    let staged = stage().map_err(failed)?;
+    if read_text(&target)?.as_deref() != expected {
+        return Ok(false);
+    }
+    staged.persist(&target).map_err(|cause| failed(cause.error))?;
+    Ok(true)
+}

@@ -1,0 +1,27 @@
+//! The rows of dsh's built-in MCP client, as entries.
+
+use serde_json::Value;
+
+use super::fields::{Format, read_entry};
+use super::{invalid, names, template};
+use crate::entry::Entry;
+use crate::error::{Error, Result};
+
+/// `row_config` is already evaluated, so nothing in it is expanded again.
+pub fn host_entry(name: &str, row_config: &Value) -> Result<Entry> {
+    names::check_name(name)?;
+    for field in ["headers", "env"] {
+        if let Some((key, _)) = row_config[field].as_object().into_iter().flatten().find(|(_, value)| value.is_null()) {
+            return Err(invalid(field, format!("{key} in the \"{field}\" of the row for \"{name}\" has no value"))
+                .next_step("Set the variable that it reads, or write the value out"));
+        }
+    }
+    let mut spec = read_entry(row_config, Format::Literal)?.spec;
+    if spec.command.is_some() {
+        // The built-in client starts a row's server in dsh's own folder, and rows rely on that for relative paths.
+        let folder = std::env::current_dir().map_err(Error::internal)?;
+        let cwd = folder.join(row_config["cwd"].as_str().unwrap_or_default());
+        spec.cwd = Some(template::escape(&cwd.display().to_string()));
+    }
+    Ok(Entry { id: names::host_id(name), name: name.to_owned(), workspace: None, file: None, spec, preset: None })
+}

@@ -1,0 +1,75 @@
+//! Server names, which become part of tool names, and ids, which become file names.
+
+use std::path::Path;
+
+use super::invalid;
+use crate::digest::sha256_hex;
+use crate::error::Result;
+
+/// The limit of dsh's built-in client. It leaves room for the tool's own name within 64 characters.
+const MAX_NAME: usize = 32;
+const MAX_ID: usize = 64;
+const SCOPED_ID_DIGITS: usize = 20;
+
+fn is_plain(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+pub fn check_name(name: &str) -> Result<()> {
+    if (1..=MAX_NAME).contains(&name.len()) && name.chars().all(is_plain) {
+        return Ok(());
+    }
+    Err(invalid("name", format!("A server's name is 1 to {MAX_NAME} letters, digits, hyphens or underscores"))
+        .next_step(format!("Try \"{}\"", name_from(name))))
+}
+
+/// The name for a key such as `Brave Search`. Where letters are lost, a hash keeps different keys apart.
+pub fn name_from(key: &str) -> String {
+    let words: Vec<&str> = key.split(|character| !is_plain(character)).filter(|word| !word.is_empty()).collect();
+    let name = words.join("-");
+    let lost_letters = key.chars().any(|character| character.is_alphanumeric() && !character.is_ascii());
+    if (1..=MAX_NAME).contains(&name.len()) && !lost_letters {
+        return name;
+    }
+    let stem = if name.is_empty() { "server" } else { name[..name.len().min(MAX_NAME - 5)].trim_end_matches('-') };
+    format!("{stem}-{}", &sha256_hex([key])[..4])
+}
+
+/// The id of a global entry that states none. The hash tells `Docs` from `docs` on a disk that ignores case.
+pub fn global_id(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let stem = name.to_ascii_lowercase();
+    let mut hash = sha256_hex([name]);
+    loop {
+        let id = format!("{stem}-{}", &hash[..8]);
+        if !is_taken(&id) {
+            return id;
+        }
+        // A renamed entry has kept it.
+        hash = sha256_hex([hash]);
+    }
+}
+
+/// As dsh-mcp-manager derives it, because users have registered callback URLs that contain it.
+pub fn workspace_id(workspace: &Path, name: &str) -> String {
+    format!("ws-{}", &sha256_hex([format!("{}\n{name}", workspace.display())])[..SCOPED_ID_DIGITS])
+}
+
+pub fn host_id(name: &str) -> String {
+    format!("host-{}", &sha256_hex([name])[..SCOPED_ID_DIGITS])
+}
+
+/// Checks an id that the user's file states.
+pub fn check_id(id: &str) -> Result<()> {
+    let lower = id.to_ascii_lowercase();
+    let is_scoped = |prefix| lower.strip_prefix(prefix).is_some_and(|rest| rest.len() == SCOPED_ID_DIGITS);
+    let is_windows_device =
+        matches!(lower.as_bytes(), b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', _] | [b'l', b'p', b't', _]);
+    let cause = if !(1..=MAX_ID).contains(&id.len()) || !id.chars().all(is_plain) {
+        format!("\"id\" must be 1 to {MAX_ID} letters, digits, hyphens or underscores")
+    } else if lower == "undermind" || is_scoped("ws-") || is_scoped("host-") || is_windows_device {
+        format!("The id \"{id}\" is reserved")
+    } else {
+        return Ok(());
+    };
+    Err(invalid("id", cause).next_step("Remove it, and one is derived from the name"))
+}

@@ -1,0 +1,274 @@
+//! Expands an entry into an endpoint, at the moment it is needed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+use indexmap::{IndexMap, IndexSet};
+use percent_encoding::percent_decode_str;
+use secrecy::SecretString;
+use url::Url;
+
+use super::file::{read_text, real_path};
+use super::secrets::{Reach, is_harmless, replace_secrets, split_scheme};
+use super::template::{self, Piece};
+use super::{Config, invalid, validate};
+use crate::entry::{AuthMode, Endpoint, Entry, HttpEndpoint, OAuthSettings, Spec, StdioEndpoint, TransportKind};
+use crate::error::{Code, Error, Result};
+use crate::log::Log;
+
+/// The names of the variables that resolving `entry` may read.
+pub fn variables(entry: &Entry) -> Vec<String> {
+    let spec = entry.spec.connection();
+    let mut names = IndexSet::new();
+    template::for_each_piece(&spec, |piece| {
+        if let Piece::Variable { name, .. } = piece {
+            names.insert(name.into_owned());
+        }
+    });
+    let oauth = spec.oauth.unwrap_or_default();
+    let named = [spec.token_env, spec.client_secret_env, oauth.private_key_env, oauth.assertion_env];
+    names.extend(named.into_iter().chain([oauth.idp_client_secret_env]).flatten());
+    names.extend(spec.header_env.into_iter().flat_map(IndexMap::into_values));
+    names.into_iter().collect()
+}
+
+/// The user's home folder, according to `env`.
+pub(super) fn user_home(env: &HashMap<String, String>) -> Option<PathBuf> {
+    lookup(env, if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from)
+}
+
+/// An empty variable counts as unset. Windows ignores the case of names.
+pub(super) fn lookup<'a>(env: &'a HashMap<String, String>, name: &str) -> Option<&'a str> {
+    let in_other_case = || env.iter().find(|(known, _)| cfg!(windows) && known.eq_ignore_ascii_case(name));
+    env.get_key_value(name).or_else(in_other_case).map(|(_, value)| value.as_str()).filter(|value| !value.is_empty())
+}
+
+impl Config {
+    /// Every secret that goes into the endpoint is concealed in `log`.
+    pub fn resolve(&self, entry: &Entry, env: &HashMap<String, String>, log: &Log) -> Result<Endpoint> {
+        let resolver = Resolver { config: self, entry, env, log };
+        let mut spec = template::map_texts(&entry.spec.connection(), |text| resolver.expand(text))?;
+        replace_secrets(&mut spec, Reach::Likely, |_, secret| {
+            resolver.secret(secret);
+            secret.to_owned()
+        });
+        match spec.command.take() {
+            Some(command) => resolver.stdio(&command, spec).map(Endpoint::Stdio),
+            None => resolver.http(spec).map(Endpoint::Http),
+        }
+    }
+}
+
+struct Resolver<'a> {
+    config: &'a Config,
+    entry: &'a Entry,
+    env: &'a HashMap<String, String>,
+    log: &'a Log,
+}
+
+impl Resolver<'_> {
+    fn secret(&self, text: &str) -> SecretString {
+        let secret = text.into();
+        self.log.conceal(&secret);
+        secret
+    }
+
+    /// Expands once: a value that looks like a reference stays as it is.
+    fn expand(&self, text: &str) -> Result<String> {
+        template::pieces(text).into_iter().map(|piece| self.value_of(piece)).collect()
+    }
+
+    fn value_of(&self, piece: Piece) -> Result<String> {
+        let concealed = |secret: &str| {
+            self.secret(secret);
+            secret.to_owned()
+        };
+        Ok(match piece {
+            Piece::Text(text) => text.to_owned(),
+            Piece::Variable { name, default: Some(default) } if lookup(self.env, &name).is_none() => default.to_owned(),
+            // Paths and addresses stay readable in errors. Keys inside an address are found afterwards.
+            Piece::Variable { name, .. } => match self.variable(&name)? {
+                value if is_harmless(value) || value.contains("://") => value.to_owned(),
+                value => concealed(value),
+            },
+            Piece::Secret(key) => concealed(self.config.vault(&self.entry.id)?.get(key).ok_or_else(|| {
+                Error::new(Code::UnsetVariable, format!("No secret {key:?} is stored for this server on this machine"))
+                    .next_step("Edit the server in Settings and enter the value again, or refer to a variable")
+            })?),
+            Piece::File(path) => concealed(self.read(path)?.trim()),
+            Piece::UserHome => self.user_home().display().to_string(),
+            Piece::Workspace => self.workspace()?.display().to_string(),
+            Piece::WorkspaceName => self.workspace()?.file_name().unwrap_or_default().display().to_string(),
+        })
+    }
+
+    fn variable(&self, name: &str) -> Result<&str> {
+        lookup(self.env, name).ok_or_else(|| {
+            Error::new(Code::UnsetVariable, format!("The variable {name} is not set, or is empty"))
+                .next_step("Set it where dsh starts or in dsh's credentials, then retry")
+        })
+    }
+
+    /// The value of the variable that `field` names.
+    fn named(&self, field: &str, name: &str) -> Result<&str> {
+        let value = self.variable(name).map_err(|error| error.in_field(field))?.trim();
+        self.secret(value);
+        Ok(value)
+    }
+
+    fn workspace(&self) -> Result<&Path> {
+        self.entry.workspace.as_deref().ok_or_else(|| {
+            Error::new(Code::UnsetVariable, "A global server has no ${workspaceFolder}")
+                .next_step("Add the server to a workspace, or write the path out")
+        })
+    }
+
+    fn user_home(&self) -> PathBuf {
+        user_home(self.env).filter(|home| home.is_dir()).unwrap_or_else(|| self.config.home.clone())
+    }
+
+    /// Never the folder in which dsh happened to start, whose files could stand in for a global server's.
+    fn base(&self) -> PathBuf {
+        self.entry.workspace.clone().unwrap_or_else(|| self.user_home())
+    }
+
+    fn path(&self, text: &str) -> PathBuf {
+        Path::new(text).strip_prefix("~").map_or_else(|_| self.base().join(text), |rest| self.user_home().join(rest))
+    }
+
+    /// A file that the entry names. The store is out of reach, since it holds other entries' secrets.
+    fn input_file(&self, text: &str) -> Result<PathBuf> {
+        let path = self.path(text);
+        if real_path(&path).starts_with(real_path(&self.config.home.join("storages"))) {
+            return Err(Error::new(Code::Forbidden, format!("{} is in dsh's private store", path.display()))
+                .next_step("Name a file outside it"));
+        }
+        Ok(path)
+    }
+
+    fn read(&self, text: &str) -> Result<String> {
+        let path = self.input_file(text)?;
+        read_text(&path)?.ok_or_else(|| {
+            Error::new(Code::InvalidConfig, format!("{} does not exist", path.display()))
+                .next_step("Create it, or correct the entry")
+        })
+    }
+
+    fn stdio(&self, command: &str, spec: Spec) -> Result<StdioEndpoint> {
+        let mut env = IndexMap::new();
+        if let Some(file) = &spec.env_file {
+            env.extend(assignments(&self.read(file).map_err(|error| error.in_field("envFile"))?));
+            env.values().filter(|value| !is_harmless(value)).for_each(|value| drop(self.secret(value)));
+        }
+        // `"NAME": "${NAME:-}"` passes a variable on only if it is set.
+        let is_absent = |(name, value): &(String, String)| {
+            value.is_empty() && self.entry.spec.env.as_ref().is_some_and(|written| !written[name].is_empty())
+        };
+        env.extend(spec.env.into_iter().flatten().filter(|variable| !is_absent(variable)));
+        Ok(StdioEndpoint {
+            command: if command.starts_with('~') {
+                self.path(command).display().to_string()
+            } else {
+                command.to_owned()
+            },
+            args: spec.args.unwrap_or_default(),
+            env: env.into_iter().map(|(name, value)| (name, value.into())).collect(),
+            cwd: spec.cwd.filter(|cwd| !cwd.is_empty()).map_or_else(|| self.base(), |cwd| self.path(&cwd)),
+        })
+    }
+
+    fn http(&self, spec: Spec) -> Result<HttpEndpoint> {
+        let mut url = validate::server_url(spec.url.as_deref().unwrap_or_default())?;
+        let headers = self.headers(&spec, &mut url)?;
+        let may_log_in = match spec.auth_mode {
+            Some(AuthMode::Static) if headers.is_empty() => {
+                return Err(invalid("tokenEnv", "\"authMode\" is \"static\", but the entry has no token")
+                    .next_step("Give a token, or name its variable in \"tokenEnv\""));
+            }
+            Some(mode) => mode == AuthMode::Oauth,
+            // A row of the built-in client cannot ask for a login, so its token serves only until there is one.
+            None => self.entry.file.is_none() || !headers.contains_key(AUTHORIZATION),
+        };
+        let prefers_sse = spec.transport == Some(TransportKind::Sse);
+        let oauth = may_log_in.then(|| self.oauth(spec).map(Box::new)).transpose()?;
+        Ok(HttpEndpoint { url, prefers_sse, headers, oauth })
+    }
+
+    /// Also moves the user and password out of `url`.
+    fn headers(&self, spec: &Spec, url: &mut Url) -> Result<HeaderMap> {
+        let mut headers = HeaderMap::new();
+        let mut add = |field, name: &str, value: &str| {
+            let (name, header) = validate::header(field, name, value)?;
+            if name == AUTHORIZATION && split_scheme(&format!("{value} ")).1.is_empty() {
+                return Err(Error::new(Code::UnsetVariable, "The Authorization header has no token")
+                    .next_step("Set the variable that it refers to, or remove the header")
+                    .in_field(field));
+            }
+            let too_many = |_| invalid(field, "The entry has too many headers").next_step("Remove some");
+            headers.try_insert(name, header).map(drop).map_err(too_many)
+        };
+        if let Some(credentials) = take_credentials(url) {
+            self.secret(&credentials);
+            add("url", "authorization", &format!("Basic {credentials}"))?;
+        }
+        for (name, value) in spec.headers.iter().flatten().filter(|(_, value)| !value.trim().is_empty()) {
+            add("headers", name, value.trim())?;
+        }
+        for (name, variable) in spec.header_env.iter().flatten() {
+            let value = self.named("headerEnv", variable)?;
+            self.secret(split_scheme(value).1);
+            add("headerEnv", name, value)?;
+        }
+        if let (Some(variable), None | Some(AuthMode::Static)) = (&spec.token_env, spec.auth_mode) {
+            let (_, token) = split_scheme(self.named("tokenEnv", variable)?);
+            self.secret(token);
+            add("tokenEnv", "authorization", &format!("Bearer {token}"))?;
+        }
+        if spec.auth_mode == Some(AuthMode::Oauth) {
+            headers.remove(AUTHORIZATION);
+        }
+        Ok(headers)
+    }
+
+    fn oauth(&self, spec: Spec) -> Result<OAuthSettings> {
+        let named = |field, name: &Option<String>| {
+            name.as_ref().map(|name| self.named(field, name).map(SecretString::from)).transpose()
+        };
+        let mut overrides = spec.oauth.unwrap_or_default();
+        for file in [&mut overrides.private_key_file, &mut overrides.assertion_file].into_iter().flatten() {
+            *file = self.input_file(file)?.display().to_string();
+        }
+        let written_secret = spec.client_secret.filter(|secret| !secret.is_empty()).map(|secret| self.secret(&secret));
+        Ok(OAuthSettings {
+            required: spec.auth_mode == Some(AuthMode::Oauth),
+            client_id: spec.client_id.filter(|id| !id.is_empty()),
+            client_secret: named("clientSecretEnv", &spec.client_secret_env)?.or(written_secret),
+            scope: spec.scope.filter(|scope| !scope.is_empty()),
+            private_key: named("oauth.privateKeyEnv", &overrides.private_key_env)?,
+            assertion: named("oauth.assertionEnv", &overrides.assertion_env)?,
+            idp_client_secret: named("oauth.idpClientSecretEnv", &overrides.idp_client_secret_env)?,
+            overrides,
+        })
+    }
+}
+
+/// Removes `user:password@` from `url`, and encodes it for the Basic scheme.
+fn take_credentials(url: &mut Url) -> Option<String> {
+    let credentials = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    url.set_username("").and(url.set_password(None)).ok().filter(|()| credentials != ":")?;
+    Some(base64::engine::general_purpose::STANDARD.encode(percent_decode_str(&credentials).collect::<Vec<u8>>()))
+}
+
+/// The `NAME=value` lines of an env file. As in VS Code, nothing in them is expanded.
+fn assignments(text: &str) -> impl Iterator<Item = (String, String)> {
+    text.trim_start_matches('\u{FEFF}').lines().filter_map(|line| {
+        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+        let (name, value) = (name.trim(), value.trim());
+        let quoted = ['"', '\''].into_iter().find_map(|quote| Some(value.strip_prefix(quote)?.rsplit_once(quote)?.0));
+        let value = quoted.unwrap_or_else(|| value.split_once(" #").map_or(value, |(value, _)| value.trim_end()));
+        template::is_variable_name(name).then(|| (name.to_owned(), value.to_owned()))
+    })
+}

@@ -1,0 +1,141 @@
+//! The rules that an entry must meet before anything in it is expanded.
+
+use http::{HeaderName, HeaderValue};
+use url::Url;
+
+use super::{invalid, template};
+use crate::entry::{OAuthSpec, Spec, TransportKind};
+use crate::error::{Error, Result};
+
+/// Decides whether `spec` is local or remote, drops what belongs to the other kind, and checks the rest.
+pub fn settle(spec: &mut Spec, notes: &mut Vec<String>) -> Result<()> {
+    let is_local = match (spec.transport, &spec.command, &spec.url) {
+        (Some(TransportKind::Stdio) | None, Some(_), None) | (Some(TransportKind::Stdio), Some(_), _) => true,
+        (None, None, Some(_)) | (Some(TransportKind::Http | TransportKind::Sse), _, Some(_)) => false,
+        (None, Some(_), Some(_)) => {
+            return Err(invalid("url", "The entry has both a \"command\" and a \"url\"").next_step("Remove one"));
+        }
+        (None, None, None) => {
+            return Err(invalid("url", "The entry has neither a \"command\" nor a \"url\"").next_step("Add one"));
+        }
+        (Some(TransportKind::Stdio), None, _) => {
+            return Err(
+                invalid("command", "A stdio server needs a \"command\"").next_step("Add it, or change \"type\"")
+            );
+        }
+        (Some(_), _, None) => {
+            return Err(invalid("url", "A remote server needs a \"url\"").next_step("Add it, or change \"type\""));
+        }
+    };
+    spec.oauth.take_if(|oauth| *oauth == OAuthSpec::default());
+    spec.env.take_if(|env| env.is_empty());
+    spec.headers.take_if(|headers| headers.is_empty());
+    spec.header_env.take_if(|headers| headers.is_empty());
+    let kind = if is_local { "local" } else { "remote" };
+    for (field, _) in drop_other_kind(spec, is_local).into_iter().filter(|(_, was_set)| *was_set) {
+        notes.push(format!("\"{field}\" has no effect on a {kind} server."));
+    }
+    if spec.timeout == Some(0) {
+        return Err(timeout_in_seconds(0));
+    }
+    if is_local { check_local(spec) } else { check_remote(spec) }
+}
+
+pub fn timeout_in_seconds(timeout: u64) -> Error {
+    invalid("timeout", format!("\"timeout\" is in milliseconds, and {timeout} is too short"))
+        .next_step(format!("For {0} seconds, write {0}000", timeout.max(1)))
+}
+
+fn drop_other_kind(spec: &mut Spec, is_local: bool) -> Vec<(&'static str, bool)> {
+    if is_local {
+        // Forms fill these in whatever the kind, so they go without a note.
+        (spec.auth_mode, spec.client_id, spec.client_secret, spec.client_secret_env) = (None, None, None, None);
+        (spec.scope, spec.oauth) = (None, None);
+        vec![
+            ("url", spec.url.take().is_some()),
+            ("headers", spec.headers.take().is_some()),
+            ("headerEnv", spec.header_env.take().is_some()),
+            ("tokenEnv", spec.token_env.take().is_some()),
+        ]
+    } else {
+        vec![
+            ("command", spec.command.take().is_some()),
+            ("args", spec.args.take().is_some()),
+            ("env", spec.env.take().is_some()),
+            ("envFile", spec.env_file.take().is_some()),
+            ("cwd", spec.cwd.take().is_some()),
+        ]
+    }
+}
+
+fn check_local(spec: &Spec) -> Result<()> {
+    if spec.command.as_ref().is_some_and(|command| command.trim().is_empty()) {
+        return Err(invalid("command", "\"command\" is empty").next_step("Name the program to start"));
+    }
+    for (field, path) in [("command", &spec.command), ("cwd", &spec.cwd), ("envFile", &spec.env_file)] {
+        // "C:\tools\node" is valid JSON, with a tab and a line break in it.
+        if path.as_ref().is_some_and(|path| path.contains(char::is_control)) {
+            return Err(invalid(field, format!("\"{field}\" holds a control character"))
+                .next_step("In JSON, write each backslash of a path twice"));
+        }
+    }
+    if spec.args.iter().flatten().any(|argument| argument.contains('\0')) {
+        return Err(invalid("args", "An argument holds a NUL character").next_step("Remove it"));
+    }
+    for (name, value) in spec.env.iter().flatten() {
+        if name.is_empty() || name.contains(['=', '\0']) || value.contains('\0') {
+            return Err(invalid(
+                "env",
+                "A variable in \"env\" has an empty name, \"=\" in its name, or a NUL character",
+            )
+            .next_step("Write each as \"NAME\": \"value\""));
+        }
+    }
+    Ok(())
+}
+
+fn check_remote(spec: &Spec) -> Result<()> {
+    if let Some(url) = spec.url.as_deref().and_then(template::literal) {
+        server_url(&url)?;
+    }
+    for (name, value) in spec.headers.iter().flatten() {
+        header("headers", name, value)?;
+    }
+    for (name, variable) in spec.header_env.iter().flatten() {
+        header("headerEnv", name, "")?;
+        check_variable("headerEnv", variable)?;
+    }
+    spec.token_env.iter().try_for_each(|variable| check_variable("tokenEnv", variable))?;
+    spec.client_secret_env.iter().try_for_each(|variable| check_variable("clientSecretEnv", variable))
+}
+
+fn check_variable(field: &str, name: &str) -> Result<()> {
+    if template::is_variable_name(name) && !super::secrets::has_key_prefix(name) {
+        return Ok(());
+    }
+    Err(invalid(field, format!("\"{field}\" takes the name of a variable, not its value"))
+        .next_step("Write a name such as API_TOKEN, and set that variable"))
+}
+
+pub fn server_url(text: &str) -> Result<Url> {
+    match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
+            Err(invalid("url", "\"url\" must begin with https:// or http://")
+                .next_step("Give the server's full address"))
+        }
+        Err(cause) => Err(invalid("url", format!("\"url\" is not an address: {cause}")).next_step("Correct it")),
+    }
+}
+
+pub fn header(field: &str, name: &str, value: &str) -> Result<(HeaderName, HeaderValue)> {
+    let name = HeaderName::try_from(name).map_err(|_| {
+        invalid(field, format!("A name in \"{field}\" is not a header name"))
+            .next_step("Use letters, digits and hyphens")
+    })?;
+    let mut value = HeaderValue::try_from(value).map_err(|_| {
+        invalid(field, format!("The header {name} holds a line break or a control character")).next_step("Remove it")
+    })?;
+    value.set_sensitive(true);
+    Ok((name, value))
+}

@@ -1,0 +1,70 @@
+//! The secrets that we were handed. Each entry has its own file, so `${secret:NAME}` can reach no other entry's.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::secrets::{Reach, replace_secrets};
+use super::template::{self, Piece};
+use super::{Config, names};
+use crate::entry::Spec;
+use crate::error::Result;
+use crate::store::{self, Record};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Vault {
+    secrets: BTreeMap<String, String>,
+}
+
+impl Record for Vault {
+    const VERSION: u32 = 1;
+}
+
+impl Vault {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.secrets.get(key).map(String::as_str)
+    }
+
+    /// Takes the secrets out of `spec` and leaves references, except for the values that `stays` wants left alone.
+    pub fn stash(&mut self, spec: &mut Spec, stays: impl Fn(&str) -> bool) {
+        replace_secrets(spec, Reach::Likely, |label, text| {
+            let Some(secret) = template::literal(text).filter(|_| !stays(text)) else { return text.to_owned() };
+            // A new value gets a new key. The entry then differs, which is how every running dsh learns of it.
+            let stem = names::name_from(label);
+            let (mut key, mut count) = (stem.clone(), 1);
+            while self.secrets.get(&key).is_some_and(|known| *known != secret) {
+                count += 1;
+                key = format!("{stem}-{count}");
+            }
+            self.secrets.insert(key.clone(), secret);
+            format!("${{secret:{key}}}")
+        });
+    }
+
+    /// Forgets what `spec` no longer refers to.
+    pub fn prune(&mut self, spec: &Spec) {
+        let mut used = HashSet::new();
+        template::for_each_piece(spec, |piece| {
+            if let Piece::Secret(key) = piece {
+                used.insert(key.to_owned());
+            }
+        });
+        self.secrets.retain(|key, _| used.contains(key));
+    }
+}
+
+impl Config {
+    fn vault_file(&self, id: &str) -> PathBuf {
+        self.store.entry_file("secrets", id)
+    }
+
+    pub(super) fn vault(&self, id: &str) -> Result<Vault> {
+        store::load(&self.vault_file(id)).map(Option::unwrap_or_default)
+    }
+
+    pub(super) fn save_vault(&self, id: &str, vault: &Vault) -> Result<()> {
+        let file = self.vault_file(id);
+        if vault.secrets.is_empty() { store::remove(&file) } else { store::save(&file, vault) }
+    }
+}

@@ -1,0 +1,27 @@
+//! Command lines written as one string.
+
+use super::invalid;
+use crate::error::Result;
+
+/// Private-use stand-ins for two characters that a POSIX shell would swallow.
+const BACKSLASH: &str = "\u{F0000}";
+const HASH: &str = "\u{F0001}";
+
+/// Splits as a shell would, but runs nothing, and keeps `#channel` and the backslashes of a Windows path.
+pub fn split(field: &str, line: &str) -> Result<Vec<String>> {
+    let has_windows_path = line.as_bytes().windows(2).any(|pair| pair[0] == b'\\' && pair[1].is_ascii_alphanumeric());
+    let mut line = line.replace("\\\r\n", " ").replace("\\\n", " ").replace(['\r', '\u{A0}'], " ").replace('#', HASH);
+    if has_windows_path {
+        line = line.replace('\\', BACKSLASH);
+    }
+    let words = shell_words::split(&line)
+        .map_err(|_| invalid(field, format!("\"{field}\" has a quote that is never closed")).next_step("Close it"))?;
+    Ok(words.into_iter().map(|word| word.replace(BACKSLASH, "\\").replace(HASH, "#")).collect())
+}
+
+/// Whether `command` is a program with its arguments, rather than a path with a space in it.
+pub fn is_command_line(command: &str) -> bool {
+    let Some((first, rest)) = command.split_once(char::is_whitespace) else { return command.starts_with(['"', '\'']) };
+    let is_option = |word: &str| word.len() > 1 && word.starts_with('-');
+    first.starts_with(['"', '\'']) || !first.contains(['/', '\\']) || rest.split_whitespace().any(is_option)
+}
