@@ -11,6 +11,7 @@ mod secrets;
 mod shapes;
 mod template;
 mod trust;
+pub mod undermind;
 mod validate;
 mod vault;
 mod watch;

@@ -1,0 +1,138 @@
+//! Receiving the provider's redirect: the one-shot loopback listener (RFC 8252 section 7.3) and the page it shows.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::response::{Html, IntoResponse};
+use axum::routing::get;
+use backon::{ConstantBuilder, Retryable};
+use http::header::{CACHE_CONTROL, CONNECTION, CONTENT_SECURITY_POLICY, REFERRER_POLICY};
+use http::{StatusCode, Uri};
+use serde::Serialize;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::{Host, Url};
+
+use super::Authenticator;
+use super::discovery::setting_url;
+use super::login::aborted;
+use crate::error::{Code, Error, Result};
+use crate::net::is_loopback;
+
+/// Where the host's web server receives redirects. The entry's id follows.
+pub const CALLBACK_PATH: &str = "/mcp-manager/callback/";
+const ANY_PORT_REDIRECT: &str = "http://127.0.0.1:0/callback";
+
+/// What the browser shows at the end of a login.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct CallbackPage {
+    pub status: u16,
+    /// A whole HTML document without script or style.
+    pub page: String,
+}
+
+impl CallbackPage {
+    pub fn new(server: &str, outcome: &Result<()>) -> Self {
+        let (status, title, text) = match outcome {
+            Ok(()) => (200, format!("Signed in to {server}"), "You can close this tab."),
+            Err(error) => (400, format!("Not signed in to {server}"), error.message.as_str()),
+        };
+        let [title, text] = [&title, text].map(html_escape::encode_safe);
+        let page = format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n<meta name=\"color-scheme\" content=\"light dark\">\n\
+             <title>{title}</title>\n<h1>{title}</h1>\n<p>{text}</p>\n</html>\n"
+        );
+        Self { status, page }
+    }
+}
+
+impl Authenticator {
+    /// Chooses the redirect address, and listens there until `ended` if nobody else will. `earlier` is the address of
+    /// a registration that is worth keeping.
+    pub(super) async fn receive_redirect(
+        self: &Arc<Self>,
+        callback: Option<&str>,
+        earlier: Option<&str>,
+        ended: &CancellationToken,
+    ) -> Result<String> {
+        let is_ours = |uri: &str| {
+            Url::parse(uri)
+                .is_ok_and(|url| url.scheme() == "http" && is_loopback(&url) && !url.path().starts_with(CALLBACK_PATH))
+        };
+        match (self.settings.overrides.redirect_uri.as_deref(), callback) {
+            (Some(pinned), _) if is_ours(pinned) => self.listen(pinned, ended).await,
+            (Some(uri), _) | (None, Some(uri)) => setting_url("oauth.redirectUri", uri).map(|_| uri.to_owned()),
+            (None, None) => {
+                if let Some(earlier) = earlier.filter(|uri| is_ours(uri))
+                    && let Ok(uri) = self.listen(earlier, ended).await
+                {
+                    return Ok(uri);
+                }
+                self.listen(ANY_PORT_REDIRECT, ended).await
+            }
+        }
+    }
+
+    /// Returns `uri` as it was written, with a port of 0 replaced by the one chosen.
+    async fn listen(self: &Arc<Self>, uri: &str, ended: &CancellationToken) -> Result<String> {
+        let url = setting_url("oauth.redirectUri", uri)?;
+        let address: IpAddr = match url.host() {
+            Some(Host::Ipv4(address)) => address.into(),
+            Some(Host::Ipv6(address)) => address.into(),
+            _ => Ipv4Addr::LOCALHOST.into(),
+        };
+        let wanted = url.port_or_known_default().unwrap_or_default();
+        // Our own last login may be letting go of the port this moment.
+        let listener = (|| TcpListener::bind((address, wanted)))
+            .retry(ConstantBuilder::new().with_delay(Duration::from_millis(50)))
+            .await
+            .map_err(|cause| cannot_listen(wanted, &cause))?;
+        let port = listener.local_addr().map_err(|cause| cannot_listen(wanted, &cause))?.port();
+        // A browser may take `localhost` to mean either family. Not every machine has both.
+        let second = match url.domain() {
+            Some(_) => TcpListener::bind((Ipv6Addr::LOCALHOST, port)).await.ok(),
+            None => None,
+        };
+        for listener in [listener].into_iter().chain(second) {
+            let server = axum::serve(listener, self.callback_router(url.path().to_owned()));
+            tokio::spawn(server.with_graceful_shutdown(ended.clone().cancelled_owned()).into_future());
+        }
+        Ok(if wanted == 0 { uri.replacen(":0", &format!(":{port}"), 1) } else { uri.to_owned() })
+    }
+
+    fn callback_router(self: &Arc<Self>, path: String) -> Router {
+        let (weak, name) = (Arc::downgrade(self), self.name.clone());
+        Router::new().fallback(get(move |uri: Uri| async move {
+            if uri.path() != path {
+                return StatusCode::NOT_FOUND.into_response();
+            }
+            let outcome = match weak.upgrade() {
+                Some(this) => this.complete(&uri.to_string()).await,
+                None => Err(aborted()),
+            };
+            let CallbackPage { status, page } = CallbackPage::new(&name, &outcome);
+            let headers = [
+                (CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+                (CACHE_CONTROL, "no-store"),
+                (REFERRER_POLICY, "no-referrer"),
+                (CONNECTION, "close"),
+            ];
+            (StatusCode::from_u16(status).unwrap_or_default(), headers, Html(page)).into_response()
+        }))
+    }
+}
+
+fn cannot_listen(port: u16, cause: &std::io::Error) -> Error {
+    let error = match cause.kind() {
+        ErrorKind::AddrInUse => Error::new(Code::PortInUse, format!("Port {port}, where the login returns, is in use"))
+            .next_step("Finish the login in the other program or close it, or choose another `redirectUri`"),
+        _ => Error::new(Code::ListenFailed, format!("Cannot listen on port {port} for the login to return: {cause}"))
+            .next_step("Choose another `redirectUri`"),
+    };
+    error.in_field("oauth.redirectUri")
+}

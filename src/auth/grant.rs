@@ -1,0 +1,183 @@
+//! The grant record. Its first nine fields are those of dsh-plugin-undermind's token file, which loads as it is.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use url::Url;
+
+use super::client::AuthMethod;
+use super::secret::Secret;
+use super::token::Tokens;
+use crate::clock::now_ms;
+use crate::digest::sha256_hex;
+use crate::entry::OAuthSettings;
+use crate::error::Error;
+use crate::log::{Log, printable_url};
+use crate::store::Record;
+
+const REFRESH_MARGIN_MS: u64 = 90_000;
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Grant {
+    pub access_token: Secret,
+    pub refresh_token: Option<Secret>,
+    pub token_type: Option<String>,
+    pub scope: Option<String>,
+    /// Epoch milliseconds. Without it, the token is used until the server refuses it.
+    pub expires_at: Option<u64>,
+    pub client_id: Option<String>,
+    /// The `resource` parameter, byte for byte as the login sent it.
+    pub resource: Option<String>,
+    pub token_endpoint: Option<Url>,
+    /// When the access token was issued, in RFC 3339.
+    pub obtained_at: Option<String>,
+
+    /// The one server that may be shown the access token.
+    pub server_url: Option<String>,
+    pub issuer: Option<String>,
+    pub revocation_endpoint: Option<Url>,
+    pub login_id: Option<String>,
+    pub lifetime_ms: Option<u64>,
+    pub last_refresh_at: Option<u64>,
+    pub auth_method: Option<AuthMethod>,
+    pub registration: Option<Registration>,
+    /// The PKCS #8 key that the tokens are bound to, in base64url.
+    pub dpop_key: Option<Secret>,
+    /// Why the provider ended this grant. It stays in the file so that no process tries the grant again.
+    pub refusal: Option<Error>,
+}
+
+/// What dynamic registration gave beside the client id. A secret that the user configured is never stored.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Registration {
+    pub client_secret: Option<Secret>,
+    pub secret_expires_at: Option<u64>,
+    pub redirect_uri: Option<String>,
+}
+
+impl Record for Grant {
+    const VERSION: u32 = 1;
+}
+
+impl Grant {
+    /// This grant with a token reply applied. What the reply leaves out is kept, except the expiry.
+    pub fn with_tokens(self, tokens: Tokens) -> Self {
+        Self {
+            access_token: tokens.access_token,
+            refresh_token: tokens.refresh_token.or(self.refresh_token),
+            token_type: tokens.token_type.or(self.token_type).or_else(|| Some("Bearer".into())),
+            scope: tokens.scope.or(self.scope),
+            expires_at: tokens.lifetime_ms.map(|lifetime| now_ms().saturating_add(lifetime)),
+            lifetime_ms: tokens.lifetime_ms,
+            obtained_at: Some(format!("{:.3}", jiff::Timestamp::now())),
+            ..self
+        }
+    }
+
+    /// Whether the entry still names the server, client and provider that this grant came from.
+    pub fn belongs_to(&self, url: &Url, settings: &OAuthSettings) -> bool {
+        fn agree<T>(stored: Option<T>, configured: Option<T>, same: impl Fn(T, T) -> bool) -> bool {
+            stored.zip(configured).is_none_or(|(stored, configured)| same(stored, configured))
+        }
+        let overrides = &settings.overrides;
+        let server = self.server_url.as_deref().or(self.resource.as_deref());
+        let token_endpoint = overrides.token_endpoint.as_deref().and_then(|endpoint| Url::parse(endpoint).ok());
+        agree(server, Some(&printable_url(url)), same_address)
+            && agree(self.client_id.as_ref(), settings.client_id.as_ref(), |a, b| a == b)
+            && agree(self.issuer.as_deref(), overrides.issuer.as_deref(), same_address)
+            && agree(self.token_endpoint.as_ref(), token_endpoint.as_ref(), |a, b| a.origin() == b.origin())
+    }
+
+    pub fn account(&self) -> Option<String> {
+        let usable = !self.access_token.is_empty() && (self.refresh_token().is_some() || !self.is_expired());
+        (usable && self.refusal.is_none()).then(|| self.login_id())
+    }
+
+    /// A record that another program wrote has no id, so its token stands in until our first refresh stores one.
+    pub fn login_id(&self) -> String {
+        self.login_id.clone().unwrap_or_else(|| sha256_hex(["login", self.access_token.expose()]))
+    }
+
+    pub fn refresh_token(&self) -> Option<&Secret> {
+        self.refresh_token.as_ref().filter(|token| !token.is_empty())
+    }
+
+    pub fn is_expired(&self) -> bool {
+        self.expires_at.is_some_and(|expiry| expiry <= now_ms())
+    }
+
+    pub fn is_due(&self) -> bool {
+        // A token that lives for less than the margin would otherwise be refreshed on every request.
+        let short_life = self.lifetime_ms.filter(|lifetime| *lifetime <= REFRESH_MARGIN_MS);
+        let margin = short_life.map_or(REFRESH_MARGIN_MS, |lifetime| lifetime / 2);
+        self.expires_at.is_some_and(|expiry| expiry <= now_ms() + margin)
+    }
+
+    /// The key to prove with on requests to the server. A provider may bind only the refresh token.
+    pub fn access_token_key(&self) -> Option<&Secret> {
+        self.dpop_key
+            .as_ref()
+            .filter(|_| self.token_type.as_ref().is_some_and(|kind| kind.eq_ignore_ascii_case("dpop")))
+    }
+
+    pub fn conceal_in(&self, log: &Log) {
+        let client_secret = self.registration.as_ref().and_then(|registration| registration.client_secret.as_ref());
+        let secrets = [Some(&self.access_token), self.refresh_token.as_ref(), client_secret];
+        secrets.into_iter().flatten().for_each(|secret| secret.conceal_in(log));
+    }
+}
+
+/// Equal but for a final slash, which providers add and drop freely.
+pub fn same_address(a: &str, b: &str) -> bool {
+    a.trim_end_matches('/') == b.trim_end_matches('/')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn expiring(in_ms: u64, lifetime_ms: Option<u64>) -> Grant {
+        Grant { expires_at: Some(now_ms() + in_ms), lifetime_ms, ..Grant::default() }
+    }
+
+    #[test]
+    fn a_token_is_due_ninety_seconds_early_or_halfway_through_a_short_life() {
+        assert!(!expiring(120_000, Some(3_600_000)).is_due());
+        assert!(expiring(89_000, Some(3_600_000)).is_due());
+        assert!(expiring(89_000, None).is_due());
+        assert!(!expiring(59_000, Some(60_000)).is_due());
+        assert!(expiring(29_000, Some(60_000)).is_due());
+        assert!(!Grant::default().is_due());
+    }
+
+    #[test]
+    fn a_grant_belongs_to_one_server_client_and_provider() {
+        let grant: Grant = serde_json::from_value(serde_json::json!({
+            "accessToken": "a", "clientId": "c", "resource": "https://mcp.example/mcp",
+            "tokenEndpoint": "https://as.example/token", "issuer": "https://as.example",
+        }))
+        .unwrap();
+        let belongs = |url: &str, change: fn(&mut OAuthSettings)| {
+            let mut settings = OAuthSettings::default();
+            change(&mut settings);
+            grant.belongs_to(&url.parse().unwrap(), &settings)
+        };
+        let url = "https://mcp.example/mcp";
+        assert!(belongs("https://mcp.example/mcp/?toolset=all", |_| ()));
+        assert!(belongs(url, |settings| settings.client_id = Some("c".into())));
+        assert!(!belongs("https://mcp.example/other", |_| ()));
+        assert!(!belongs("http://mcp.example/mcp", |_| ()));
+        assert!(!belongs(url, |settings| settings.client_id = Some("d".into())));
+        assert!(!belongs(url, |settings| settings.overrides.issuer = Some("https://other.example".into())));
+        assert!(!belongs(url, |settings| settings.overrides.token_endpoint = Some("https://other.example/t".into())));
+    }
+
+    #[test]
+    fn printing_a_grant_shows_no_token() {
+        let grant = Grant { access_token: "hunter2".into(), refresh_token: Some("hunter3".into()), ..Grant::default() };
+        assert!(!format!("{grant:?}").contains("hunter"));
+    }
+}

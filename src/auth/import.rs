@@ -1,0 +1,59 @@
+//! A login that another program made.
+
+use std::path::Path;
+
+use secrecy::SecretString;
+use url::Url;
+
+use super::client::AuthMethod;
+use super::grant::{Grant, Registration};
+use super::secret::Secret;
+use crate::error::Result;
+use crate::log::printable_url;
+use crate::store::{self, FileLock};
+
+/// The provider's endpoints are not part of it: the first refresh discovers them.
+pub struct ImportedGrant {
+    pub url: Url,
+    pub access_token: SecretString,
+    pub refresh_token: Option<SecretString>,
+    pub expires_at: Option<u64>,
+    pub scope: Option<String>,
+    pub client_id: Option<String>,
+    pub client_secret: Option<SecretString>,
+    /// The client came from dynamic registration. Only then is its secret kept.
+    pub registered: bool,
+    pub token_endpoint_auth_method: Option<String>,
+    pub redirect_uri: Option<String>,
+    pub issuer: Option<String>,
+    pub resource: Option<String>,
+}
+
+impl ImportedGrant {
+    /// Returns false, and changes nothing, if there is a grant already: it may have rotated since.
+    pub async fn save(self, grant_file: &Path) -> Result<bool> {
+        let _lock = FileLock::acquire(grant_file).await?;
+        if store::load::<Grant>(grant_file)?.is_some() {
+            return Ok(false);
+        }
+        let registration = Registration {
+            client_secret: self.client_secret.map(Secret::from),
+            secret_expires_at: None,
+            redirect_uri: self.redirect_uri,
+        };
+        let grant = Grant {
+            access_token: self.access_token.into(),
+            refresh_token: self.refresh_token.map(Secret::from),
+            expires_at: self.expires_at,
+            scope: self.scope,
+            client_id: self.client_id,
+            resource: self.resource,
+            server_url: Some(printable_url(&self.url)),
+            issuer: self.issuer,
+            auth_method: self.token_endpoint_auth_method.as_deref().and_then(AuthMethod::named),
+            registration: self.registered.then_some(registration),
+            ..Grant::default()
+        };
+        store::save(grant_file, &grant).map(|()| true)
+    }
+}

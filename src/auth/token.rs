@@ -1,0 +1,115 @@
+//! The token endpoint (RFC 6749 sections 5.1 and 5.2).
+
+use url::Url;
+
+use super::Authenticator;
+use super::client::Client;
+use super::secret::Secret;
+use super::wire::{Form, Reply};
+use crate::error::{Code, Error};
+use crate::log::printable_url;
+
+pub struct Tokens {
+    pub access_token: Secret,
+    pub refresh_token: Option<Secret>,
+    pub token_type: Option<String>,
+    pub scope: Option<String>,
+    pub lifetime_ms: Option<u64>,
+}
+
+pub struct TokenRequest<'a> {
+    pub phase: &'static str,
+    pub endpoint: &'a Url,
+    pub client: &'a Client,
+    pub form: &'a Form,
+    pub dpop_key: Option<&'a Secret>,
+}
+
+pub enum TokenError {
+    /// The provider said no. `error` is its OAuth error code, and `reason` is fit to show.
+    Refused { error: String, reason: String },
+    /// There was no verdict: the request could not be made, the provider is down, or its reply made no sense.
+    Failed(Error),
+}
+
+impl From<Error> for TokenError {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl TokenError {
+    pub fn is(&self, code: &str) -> bool {
+        matches!(self, Self::Refused { error, .. } if error == code)
+    }
+
+    /// Whether the same request may well succeed a moment later.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Failed(Error { code: Code::NetworkError | Code::OutcomeUnknown | Code::HttpError, .. }))
+    }
+}
+
+/// The setting that mends an OAuth error, where there is one.
+pub fn remedy(error: &str, reason: &str) -> Option<&'static str> {
+    // Microsoft Entra reports a `resource` that it does not want under other codes.
+    if error == "invalid_target" || (error != "invalid_grant" && reason.contains("resource")) {
+        return Some("Set `oauth.resource` to the value that the provider expects, or to false to send none");
+    }
+    match error {
+        "invalid_scope" => Some("Set `scope`, or set `oauth.offlineAccess` to false if that is the scope it refuses"),
+        "invalid_client" | "unauthorized_client" => {
+            Some("Check `clientId`, `clientSecretEnv` and `oauth.tokenEndpointAuthMethod` against the provider")
+        }
+        "invalid_dpop_proof" => Some("Check this machine's clock, and `oauth.dpop`"),
+        _ if reason.contains("prompt") => Some("Set `oauth.promptConsent` to false"),
+        _ => None,
+    }
+}
+
+impl Authenticator {
+    pub(super) async fn request_tokens(&self, request: &TokenRequest<'_>) -> Result<Tokens, TokenError> {
+        let mut reply = self.post_to_token_endpoint(request).await?;
+        if request.dpop_key.is_some() && reply.fields().text("error") == Some("use_dpop_nonce") {
+            reply = self.post_to_token_endpoint(request).await?;
+        }
+        let fields = reply.fields();
+        let address = self.log.redact(&printable_url(request.endpoint));
+        if reply.is_outage() {
+            let cause = format!("{address} answered {}", self.reason(&reply));
+            return Err(Error::new(Code::HttpError, cause).next_step("Try again later").into());
+        }
+        let access_token = fields.text("access_token").filter(|_| reply.status.is_success());
+        // Some providers, GitHub among them, send their errors with status 200.
+        if access_token.is_none() && (!reply.status.is_success() || fields.text("error").is_some()) {
+            let error = fields.text("error").unwrap_or_default().to_owned();
+            return Err(TokenError::Refused { error, reason: self.reason(&reply) });
+        }
+        let Some(access_token) = access_token.filter(|token| !token.contains(char::is_control)) else {
+            return Err(Error::new(Code::BadTokenResponse, format!("{address} answered without an access token"))
+                .next_step("Check that this is the provider's token endpoint, and that no proxy answers for it")
+                .into());
+        };
+        let secret = |text: &str| {
+            let secret = Secret::from(text);
+            secret.conceal_in(&self.log);
+            secret
+        };
+        Ok(Tokens {
+            access_token: secret(access_token),
+            refresh_token: fields.text("refresh_token").map(secret),
+            token_type: fields.text("token_type").map(str::to_owned),
+            scope: fields.text("scope").map(str::to_owned),
+            lifetime_ms: fields.seconds_as_ms("expires_in"),
+        })
+    }
+
+    async fn post_to_token_endpoint(&self, request: &TokenRequest<'_>) -> Result<Reply, Error> {
+        let mut post = self.client_request(request.endpoint, request.client, request.form.clone())?;
+        if let Some(key) = request.dpop_key {
+            self.add_proof(&mut post, key, None)?;
+        }
+        let reply = self.fetch(request.phase, post).await?;
+        self.keep_nonce(request.endpoint, &reply.headers);
+        Ok(reply)
+    }
+}

@@ -1,0 +1,192 @@
+//! The preset for Undermind, the literature search: the `undermind` settings, as an ordinary entry.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{invalid, shapes, template, validate};
+use crate::entry::{AuthMode, Entry, OAuthSpec, Preset, ResourceParameter, Rule, Spec};
+use crate::error::{Error, Result};
+
+/// The entry's id and name.
+pub const UNDERMIND: &str = "undermind";
+const PROVIDER: &str = "https://api.undermind.ai/o";
+/// Leaves room for a tool's own name within the 64 characters that models accept.
+const MAX_PREFIX_LENGTH: usize = 32;
+
+/// Settings for Undermind. Only `clientId` is needed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct UndermindSettings {
+    /// The URL of your client metadata document, or a client id that Undermind gave you.
+    pub client_id: Option<String>,
+    /// The MCP server. It is also the OAuth `resource`.
+    pub mcp_url: String,
+    pub scope: String,
+    /// Where the login returns. Your client must list it.
+    pub redirect_uri: String,
+    pub authorize_endpoint: String,
+    pub token_endpoint: String,
+    pub revocation_endpoint: String,
+    /// Where the login is kept. A relative path starts at `$DSH_HOME`.
+    pub token_file: String,
+    /// How long a request to the login service may take, in milliseconds.
+    pub request_timeout_ms: u64,
+    /// How long a tool call may go without progress, in milliseconds.
+    pub tool_timeout_ms: u64,
+    /// How long a login waits for you, in milliseconds.
+    pub login_timeout_ms: u64,
+    pub tool_prefix: String,
+    /// Tools that nobody is offered, by Undermind's own names.
+    pub disabled_tools: Option<Vec<String>>,
+    pub tool_rules: Option<IndexMap<String, Rule>>,
+    /// Offer the tools directly even when on-demand tools are in use.
+    pub always_load: bool,
+    pub enabled: Option<bool>,
+}
+
+impl Default for UndermindSettings {
+    fn default() -> Self {
+        Self {
+            client_id: None,
+            mcp_url: "https://mcp.undermind.ai/mcp".into(),
+            scope: "mcp".into(),
+            redirect_uri: "http://127.0.0.1:8799/callback".into(),
+            authorize_endpoint: format!("{PROVIDER}/authorize/"),
+            token_endpoint: format!("{PROVIDER}/token/"),
+            revocation_endpoint: format!("{PROVIDER}/revoke_token/"),
+            token_file: "storages/undermind-mcp-auth.json".into(),
+            request_timeout_ms: 30_000,
+            tool_timeout_ms: 180_000,
+            login_timeout_ms: 600_000,
+            tool_prefix: "mcp__undermind__".into(),
+            disabled_tools: None,
+            tool_rules: None,
+            always_load: true,
+            enabled: None,
+        }
+    }
+}
+
+/// The row's fields override the file's. `None` if either is `false`.
+pub fn entry(home: &Path, from_file: Option<&Value>, from_row: Option<&Value>) -> Result<Option<Entry>> {
+    let sources = [from_file, from_row].into_iter().flatten();
+    if sources.clone().any(|source| source == false) {
+        return Ok(None);
+    }
+    let mut fields = Map::new();
+    for source in sources.filter(|source| !source.is_null() && *source != true) {
+        let members = source.as_object().ok_or_else(|| {
+            invalid(UNDERMIND, "\"undermind\" is neither an object nor false")
+                .next_step("Write {\"clientId\": \"...\"}")
+        })?;
+        for (name, value) in members.iter().filter(|(_, value)| !shapes::is_blank(value)) {
+            fields.insert(name.clone(), checked(name, value)?);
+        }
+    }
+    let settings: UndermindSettings = serde_json::from_value(fields.into()).map_err(Error::internal)?;
+    Ok(Some(settings.into_entry(home)))
+}
+
+fn checked(name: &str, value: &Value) -> Result<Value> {
+    let field = format!("{UNDERMIND}.{name}");
+    let fault = |cause: &str, step: &str| invalid(&field, format!("\"{field}\" {cause}")).next_step(step);
+    let value = match name {
+        "requestTimeoutMs" | "toolTimeoutMs" | "loginTimeoutMs" => (shapes::number(&field, value)? as u64).into(),
+        "disabledTools" => shapes::names(&field, value)?.into(),
+        _ => value.as_str().map_or_else(|| value.clone(), |text| text.trim().into()),
+    };
+    serde_json::from_value::<UndermindSettings>(json!({ name: value }))
+        .map_err(|_| fault("has the wrong type", "Correct it, or remove it to use the default"))?;
+
+    let text = value.as_str().unwrap_or_default();
+    let is_address = name == "mcpUrl" || name == "redirectUri" || name.ends_with("Endpoint");
+    let is_prefix_character = |character: char| character.is_ascii_alphanumeric() || matches!(character, '_' | '-');
+    if is_address && template::literal(text).is_some_and(|address| validate::server_url(&address).is_err()) {
+        Err(fault("is not a web address", "Give the whole address, from https://"))
+    } else if name == "toolPrefix" && (text.len() > MAX_PREFIX_LENGTH || !text.chars().all(is_prefix_character)) {
+        Err(fault("cannot start a tool's name", &format!("Use up to {MAX_PREFIX_LENGTH} letters, digits, _ and -")))
+    } else if value == 0 {
+        Err(fault("must be a positive number of milliseconds", "Correct it"))
+    } else {
+        Ok(value)
+    }
+}
+
+impl UndermindSettings {
+    fn into_entry(self, home: &Path) -> Entry {
+        let oauth = OAuthSpec {
+            authorize_endpoint: Some(self.authorize_endpoint),
+            token_endpoint: Some(self.token_endpoint),
+            revocation_endpoint: Some(self.revocation_endpoint),
+            redirect_uri: Some(self.redirect_uri),
+            resource: Some(ResourceParameter::Exactly(self.mcp_url.clone())),
+            request_timeout_ms: Some(self.request_timeout_ms),
+            login_timeout_ms: Some(self.login_timeout_ms),
+            ..OAuthSpec::default()
+        };
+        let spec = Spec {
+            url: Some(self.mcp_url),
+            auth_mode: Some(AuthMode::Oauth),
+            client_id: self.client_id,
+            scope: Some(self.scope),
+            oauth: Some(oauth),
+            timeout: Some(self.tool_timeout_ms),
+            enabled: self.enabled,
+            disabled_tools: self.disabled_tools,
+            tool_rules: self.tool_rules,
+            always_load: Some(self.always_load),
+            ..Spec::default()
+        };
+        let preset = Preset { tool_prefix: self.tool_prefix, grant_file: token_file(home, &self.token_file) };
+        Entry { id: UNDERMIND.into(), name: UNDERMIND.into(), workspace: None, file: None, spec, preset: Some(preset) }
+    }
+}
+
+fn token_file(home: &Path, setting: &str) -> PathBuf {
+    match (Path::new(setting).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(user_home)) => user_home.join(rest),
+        _ => home.join(setting).components().collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn preset(file: Value, row: Value) -> Result<Option<Entry>> {
+        entry(Path::new("/home"), Some(&file), Some(&row))
+    }
+
+    #[test]
+    fn the_row_overrides_the_file_field_by_field() {
+        let file = json!({ "clientId": "from-file", "toolTimeoutMs": "5000", "scope": "a" });
+        let entry = preset(file, json!({ "scope": "b", "clientId": "" })).unwrap().unwrap();
+        assert_eq!(entry.spec.client_id.as_deref(), Some("from-file"));
+        assert_eq!((entry.spec.scope.as_deref(), entry.spec.timeout), (Some("b"), Some(5000)));
+        assert_eq!(entry.preset.unwrap().grant_file, Path::new("/home/storages/undermind-mcp-auth.json"));
+    }
+
+    #[test]
+    fn false_in_either_place_removes_it() {
+        assert_eq!(preset(json!(false), json!({ "clientId": "c" })), Ok(None));
+        assert_eq!(preset(json!("nonsense"), json!(false)), Ok(None));
+    }
+
+    #[test]
+    fn a_bad_setting_is_named() {
+        let settings = [
+            ("mcpUrl", json!("undermind.ai")),
+            ("toolPrefix", json!("a b")),
+            ("scope", json!(1)),
+            ("loginTimeoutMs", json!(0)),
+        ];
+        for (name, value) in settings {
+            let error = preset(json!({ name: value }), Value::Null).unwrap_err();
+            assert_eq!(error.field, Some(format!("undermind.{name}")));
+        }
+    }
+}
