@@ -1,0 +1,125 @@
+//! How long a call may take. Progress renews it up to a cap, and it stands still while a person answers.
+
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep_until};
+
+use crate::error::{Code, Error};
+
+/// However much progress it reports, a call ends after this many times its timeout.
+const CAP_FACTOR: u32 = 30;
+/// Keeps deadlines within what a clock can hold.
+const MAX_TIMEOUT: Duration = Duration::from_secs(30 * 24 * 3600);
+
+pub struct Budget {
+    timeout: Duration,
+    clock: Mutex<Clock>,
+}
+
+struct Clock {
+    idle_deadline: Instant,
+    cap_deadline: Instant,
+    open_questions: usize,
+    paused_at: Instant,
+}
+
+/// Stops the clock until it is dropped.
+pub struct Pause<'a>(&'a Budget);
+
+impl Budget {
+    pub fn new(timeout: Duration) -> Self {
+        let (timeout, now) = (timeout.min(MAX_TIMEOUT), Instant::now());
+        let (idle_deadline, cap_deadline) = (now + timeout, now + timeout * CAP_FACTOR);
+        Self { timeout, clock: Mutex::new(Clock { idle_deadline, cap_deadline, open_questions: 0, paused_at: now }) }
+    }
+
+    pub fn renew(&self) {
+        self.clock.lock().idle_deadline = Instant::now() + self.timeout;
+    }
+
+    /// The longest pause between two signs of life that is sure not to run the budget out.
+    pub fn heartbeat(&self) -> Duration {
+        self.timeout / 2
+    }
+
+    pub fn pause(&self) -> Pause<'_> {
+        let mut clock = self.clock.lock();
+        if clock.open_questions == 0 {
+            clock.paused_at = Instant::now();
+        }
+        clock.open_questions += 1;
+        Pause(self)
+    }
+
+    pub async fn spent(&self) -> Error {
+        loop {
+            match self.next_check() {
+                Ok(moment) => sleep_until(moment).await,
+                Err(error) => return error,
+            }
+        }
+    }
+
+    fn next_check(&self) -> Result<Instant, Error> {
+        let (clock, now) = (self.clock.lock(), Instant::now());
+        let millis = self.timeout.as_millis();
+        let cause = if clock.open_questions > 0 {
+            return Ok(now + self.timeout);
+        } else if now >= clock.cap_deadline {
+            let cap = (self.timeout * CAP_FACTOR).as_millis();
+            format!("The call timed out after {cap} ms, which is {CAP_FACTOR} times its timeout of {millis} ms")
+        } else if now >= clock.idle_deadline {
+            format!("The call timed out after {millis} ms with no answer and no progress")
+        } else {
+            return Ok(clock.idle_deadline.min(clock.cap_deadline));
+        };
+        Err(Error::new(Code::Timeout, cause).next_step("The server was told to stop, but may have done the work"))
+    }
+}
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        let mut clock = self.0.clock.lock();
+        clock.open_questions -= 1;
+        if clock.open_questions == 0 {
+            let paused_for = clock.paused_at.elapsed();
+            clock.cap_deadline += paused_for;
+            clock.idle_deadline = Instant::now() + self.0.timeout;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::{sleep, timeout};
+
+    use super::*;
+
+    const MINUTE: Duration = Duration::from_secs(60);
+
+    #[tokio::test(start_paused = true)]
+    async fn progress_renews_the_budget_up_to_the_cap() {
+        let (budget, start) = (Budget::new(MINUTE), Instant::now());
+        let error = loop {
+            match timeout(MINUTE / 2, budget.spent()).await {
+                Ok(error) => break error,
+                Err(_) => budget.renew(),
+            }
+        };
+        assert_eq!(start.elapsed(), MINUTE * CAP_FACTOR);
+        assert!(error.message.contains("1800000 ms"), "{error}");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn time_spent_on_a_question_is_not_counted() {
+        let (budget, start) = (Budget::new(MINUTE), Instant::now());
+        let question = async {
+            let _pause = budget.pause();
+            sleep(MINUTE * 100).await;
+        };
+        let ((), error) = tokio::join!(question, budget.spent());
+        assert_eq!(start.elapsed(), MINUTE * 101);
+        assert!(error.message.contains("60000 ms with no answer"), "{error}");
+    }
+}

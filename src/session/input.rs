@@ -1,0 +1,152 @@
+//! Answers to what a server asks: as requests of its own in the legacy era, and inside results in the modern one.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use futures_util::stream::poll_fn;
+use serde_json::{Map, Value, json};
+use tokio::sync::mpsc;
+use url::Url;
+
+use super::InputRequest;
+use super::calls::Call;
+use super::connection::Connection;
+use super::reply::malformed;
+use super::router::Question;
+use crate::error::{Code, Error, Result};
+use crate::transport::{RpcError, quote};
+
+const MAX_OPEN_QUESTIONS: usize = 64;
+/// The code that the specification's examples use for a person's refusal.
+const REFUSED: i64 = -1;
+
+type Answer = Result<Value, RpcError>;
+
+impl Connection {
+    pub async fn answer_all(self: Arc<Self>, mut questions: mpsc::Receiver<Question>) {
+        let questions = poll_fn(|context| questions.poll_recv(context));
+        questions.for_each_concurrent(MAX_OPEN_QUESTIONS, |question| self.answer(question)).await;
+    }
+
+    async fn answer(&self, question: Question) {
+        let answer = question.withdrawn.run_until_cancelled(self.decide(&question)).await;
+        self.router.question_settled(&question.id);
+        let (key, value) = match answer {
+            None => return,
+            Some(Ok(result)) => ("result", result),
+            Some(Err(error)) => ("error", json!({ "code": error.code, "message": error.message })),
+        };
+        let body = format!(r#"{{"jsonrpc":"2.0","id":{},"{key}":{value}}}"#, question.id);
+        self.send_and_log(&question.method, body, self.terms().headers.clone()).await;
+    }
+
+    async fn decide(&self, question: &Question) -> Answer {
+        let Question { method, params, suspects, root, .. } = question;
+        match (method.as_str(), root) {
+            ("ping", _) => return Ok(json!({})),
+            ("roots/list", Some(root)) => return Ok(roots(Some(root))),
+            // An empty list would be an answer, which servers remember. After an error they ask again.
+            ("roots/list", None) if suspects.is_empty() => {
+                self.router.log.step(method, "Declined, because it cannot be told which workspace is meant");
+                return Err(RpcError::new(REFUSED, "Roots are known only during a call from one workspace"));
+            }
+            ("roots/list", None) => return Ok(roots(None)),
+            _ => {}
+        }
+        let _pauses: Vec<_> = suspects.iter().map(|call| call.budget.pause()).collect();
+        // They are all one agent's, so when one of them ends it was not the cause, and the next takes the question.
+        for call in suspects {
+            if let Some(answer) = call.ended.run_until_cancelled(self.consult(Some(call), method, params)).await {
+                return answer;
+            }
+        }
+        self.consult(None, method, params).await
+    }
+
+    /// The `inputResponses` for a modern server's `inputRequests`.
+    pub async fn gather<'a>(
+        &self,
+        call: &Call,
+        requests: impl IntoIterator<Item = (&'a String, &'a Value)>,
+    ) -> Result<Map<String, Value>> {
+        let _pause = call.budget.pause();
+        let mut responses = Map::new();
+        for (key, request) in requests {
+            let method = request["method"].as_str().ok_or_else(|| malformed("an input request has no method"))?;
+            let answer = if method == "roots/list" {
+                let root = self.router.calls.lock().root().map(Path::to_owned);
+                Ok(roots(root.as_deref().or(call.caller.workspace())))
+            } else {
+                tokio::select! {
+                    answer = self.consult(Some(call), method, &request["params"]) => answer,
+                    lost = self.router.lost() => return Err(lost),
+                }
+            };
+            // This era has no way to send a refusal, so the call ends with it.
+            let answer = answer.map_err(|refusal| {
+                let method = quote(method, &self.router.log);
+                Error::new(Code::Forbidden, format!("The server cannot go on without an answer to {method}"))
+                    .next_step(refusal.message)
+            })?;
+            responses.insert(key.clone(), answer);
+        }
+        Ok(responses)
+    }
+
+    pub async fn consult(&self, call: Option<&Call>, method: &str, params: &Value) -> Answer {
+        let request = match method {
+            "elicitation/create" => InputRequest::Elicitation(params.clone()),
+            "sampling/createMessage" => InputRequest::Sampling(params.clone()),
+            _ => return Err(RpcError::new(RpcError::METHOD_NOT_FOUND, "This client does not know that method")),
+        };
+        if !params.is_object() || params["mode"] == "url" && !is_web_address(&params["url"]) {
+            return Err(RpcError::new(
+                RpcError::INVALID_PARAMS,
+                "The request is malformed, or its URL is not a web page",
+            ));
+        }
+        let is_elicitation = matches!(request, InputRequest::Elicitation(_));
+        let (answer, outcome) = match call {
+            Some(call) => match call.caller.input(request).await.filter(Value::is_object) {
+                Some(answer) => (Some(answer), "Answered"),
+                None => (None, "Declined, because it was refused or nobody could answer"),
+            },
+            None => (None, "Declined, because it cannot be told whose call caused it"),
+        };
+        self.router.log.step(method, outcome);
+        match answer {
+            Some(answer) if is_elicitation => Ok(with_defaults(answer, params)),
+            None if is_elicitation => Ok(json!({ "action": "decline" })),
+            Some(answer) => Ok(answer),
+            None => Err(RpcError::new(REFUSED, "Sampling was refused, or nobody was there to allow it")),
+        }
+    }
+}
+
+fn roots(workspace: Option<&Path>) -> Value {
+    let root = workspace.and_then(|path| {
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+        Some(json!({ "uri": Url::from_file_path(path).ok()?, "name": name }))
+    });
+    json!({ "roots": root.as_slice() })
+}
+
+fn is_web_address(url: &Value) -> bool {
+    url.as_str().and_then(|url| Url::parse(url).ok()).is_some_and(|url| matches!(url.scheme(), "https" | "http"))
+}
+
+/// Fills the fields that an accepted form left out from the schema's defaults.
+fn with_defaults(mut answer: Value, params: &Value) -> Value {
+    if answer["action"] == "accept"
+        && let Some(fields) = params["requestedSchema"]["properties"].as_object()
+    {
+        let mut content = answer["content"].as_object().cloned().unwrap_or_default();
+        content.retain(|_, value| !value.is_null());
+        for (name, field) in fields.iter().filter(|(_, field)| !field["default"].is_null()) {
+            content.entry(name).or_insert_with(|| field["default"].clone());
+        }
+        answer["content"] = content.into();
+    }
+    answer
+}

@@ -1,0 +1,155 @@
+//! Reading a paged list to its end, even from a server whose pages never end.
+
+use std::collections::HashSet;
+use std::fmt::{self, Display};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::connection::Connection;
+use super::reply::malformed;
+use super::request::Request;
+use crate::error::{Code, Error, Result};
+use crate::transport::{Fault, MAX_MESSAGE_BYTES};
+
+const MAX_PAGES: usize = 1000;
+const MAX_ITEMS: usize = 20_000;
+
+#[derive(Clone, Copy)]
+pub struct List {
+    pub method: &'static str,
+    items: fn(Page) -> Option<Items>,
+}
+
+pub const TOOLS: List = List { method: "tools/list", items: |page| page.tools };
+pub const PROMPTS: List = List { method: "prompts/list", items: |page| page.prompts };
+pub const SKILLS: List = List { method: "skills/list", items: |page| page.skills };
+
+#[derive(Default)]
+pub struct Pages {
+    pub items: Vec<Box<RawValue>>,
+    /// The first page's `ttlMs`.
+    pub ttl: Duration,
+    bytes: usize,
+    seen: HashSet<u64>,
+    hasher: RandomState,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page {
+    tools: Option<Items>,
+    prompts: Option<Items>,
+    skills: Option<Items>,
+    next_cursor: Option<Box<RawValue>>,
+    ttl_ms: Option<Box<RawValue>>,
+}
+
+/// Keeps one item more than the limit, and skips the rest.
+#[derive(Default)]
+struct Items(Vec<Box<RawValue>>);
+
+impl<'de> Deserialize<'de> for Items {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Items {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element::<&RawValue>()? {
+            if self.0.len() <= MAX_ITEMS {
+                self.0.push(item.to_owned());
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl Pages {
+    /// Returns whether the page only repeated earlier ones.
+    fn add(&mut self, Items(items): Items) -> Result<bool> {
+        let (before, offered) = (self.items.len(), items.len());
+        for item in items.into_iter().filter(|item| self.seen.insert(self.hasher.hash_one(item.get()))) {
+            self.bytes += item.get().len();
+            self.items.push(item);
+        }
+        if self.items.len().max(offered) > MAX_ITEMS {
+            return Err(too_long(format_args!("{MAX_ITEMS} entries")));
+        }
+        if self.bytes > MAX_MESSAGE_BYTES {
+            return Err(too_long(format_args!("{} MiB", MAX_MESSAGE_BYTES >> 20)));
+        }
+        Ok(offered > 0 && self.items.len() == before)
+    }
+}
+
+impl Connection {
+    /// `patience` is for each page.
+    pub async fn all_pages(self: &Arc<Self>, list: List, patience: Duration) -> Result<Pages, Fault> {
+        let read = self.read_pages(list, patience).await;
+        match &read {
+            Ok(pages) => self.router.log.step(list.method, format!("{} listed", pages.items.len())),
+            Err(fault) => self.router.log.step(list.method, &fault.error),
+        }
+        read
+    }
+
+    async fn read_pages(self: &Arc<Self>, list: List, patience: Duration) -> Result<Pages, Fault> {
+        let (mut pages, mut cursors) = (Pages::default(), HashSet::new());
+        let (mut cursor, mut restarted) = (Value::Null, false);
+        for _ in 0..MAX_PAGES {
+            let page = match self.page(list, &cursor, patience).await {
+                Ok(page) => page,
+                // An empty string is a valid cursor, but some servers mean "no more" by it.
+                Err(fault) if fault.error.code == Code::RpcError && cursor == "" => return Ok(pages),
+                // The list has changed under the cursor.
+                Err(fault) if fault.error.code == Code::RpcError && !cursor.is_null() && !restarted => {
+                    (pages, cursors, cursor, restarted) = (Pages::default(), HashSet::new(), Value::Null, true);
+                    continue;
+                }
+                Err(fault) => return Err(fault),
+            };
+            if cursor.is_null() {
+                let millis = page.ttl_ms.as_ref().and_then(|ttl| ttl.get().parse().ok());
+                pages.ttl = Duration::from_millis(millis.unwrap_or_default());
+            }
+            let next = page.next_cursor.as_deref().map_or("null", RawValue::get);
+            cursor = serde_json::from_str(next).ok().filter(|it: &Value| it.is_string() || it.is_number()).into();
+            let repeated = pages.add((list.items)(page).unwrap_or_default())?;
+            if cursor.is_null() || repeated || !cursors.insert(pages.hasher.hash_one(&cursor)) {
+                return Ok(pages);
+            }
+        }
+        Err(too_long(format_args!("{MAX_PAGES} pages")).into())
+    }
+
+    async fn page(self: &Arc<Self>, list: List, cursor: &Value, patience: Duration) -> Result<Page, Fault> {
+        let request =
+            Request::new(list.method, if cursor.is_null() { Value::Null } else { json!({ "cursor": cursor }) });
+        let reply = timeout(patience, self.request(&request, None)).await.map_err(|_| {
+            let cause = format!("The server did not answer {} within {} s", list.method, patience.as_secs());
+            Error::new(Code::Timeout, cause).next_step("Look at its log, then try again")
+        })??;
+        let page = tokio::task::spawn_blocking(move || serde_json::from_str(reply.json.get())).await;
+        // serde's own message would quote the server's text, whole.
+        Ok(page.map_err(Error::from)?.map_err(|_| malformed(format_args!("{} gave no list", list.method)))?)
+    }
+}
+
+fn too_long(limit: impl Display) -> Error {
+    Error::new(Code::LimitExceeded, format!("The server's list is longer than the limit of {limit}"))
+        .next_step("Configure the server to offer less")
+}

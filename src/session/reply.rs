@@ -1,0 +1,35 @@
+//! The limits on a reply, and errors for one that breaks the protocol.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::router::MAX_QUESTION_BYTES;
+use crate::error::{Code, Error, Result};
+use crate::transport::Outline;
+
+/// Leaves room to wrap a value and still parse it: serde_json stops at 128 levels.
+pub const MAX_DEPTH: usize = 120;
+
+pub fn check_depth(outline: &Outline) -> Result<()> {
+    if outline.depth <= MAX_DEPTH {
+        return Ok(());
+    }
+    let cause = format!("The server's JSON nests {} levels deep, and the limit is {MAX_DEPTH}", outline.depth);
+    Err(Error::new(Code::LimitExceeded, cause).next_step("Ask the server for a flatter result"))
+}
+
+/// Parses one of the protocol's own small replies. Results for a caller never come this way.
+pub fn tree(json: &RawValue) -> Result<Value> {
+    if json.get().len() > MAX_QUESTION_BYTES {
+        let cause = format!("The server sent a control message of more than {} MiB", MAX_QUESTION_BYTES >> 20);
+        return Err(Error::new(Code::LimitExceeded, cause).next_step("Report this to the server's authors"));
+    }
+    serde_json::from_str(json.get()).map_err(malformed)
+}
+
+pub fn malformed(cause: impl Display) -> Error {
+    Error::new(Code::ParseError, format!("The server's reply is not valid MCP: {cause}"))
+        .next_step("Report this to the server's authors")
+}

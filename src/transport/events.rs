@@ -1,0 +1,104 @@
+//! A server-sent event stream, read one bounded event at a time.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::stream::{BoxStream, Stream, StreamExt};
+use http::{HeaderMap, HeaderValue};
+use sse_stream::SseByteStream;
+
+use super::{MAX_MESSAGE_BYTES, Message, Wiring, too_large};
+use crate::error::{Code, Error, Result};
+
+/// Keeps `retry: 0` from becoming a busy loop.
+const MIN_RETRY: Duration = Duration::from_millis(100);
+
+/// Where to pick a stream up again, and when.
+#[derive(Default)]
+pub struct Position {
+    last_id: Option<HeaderValue>,
+    retry: Duration,
+}
+
+impl Position {
+    pub fn is_resumable(&self) -> bool {
+        self.last_id.is_some()
+    }
+
+    pub fn delay(&self) -> Duration {
+        self.retry.max(MIN_RETRY)
+    }
+
+    pub(super) fn added_to(&self, headers: &HeaderMap) -> HeaderMap {
+        let mut headers = headers.clone();
+        if let Some(id) = &self.last_id {
+            headers.insert("last-event-id", id.clone());
+        }
+        headers
+    }
+}
+
+pub enum Event {
+    Message(String),
+    /// The POST address, with which the legacy transport opens.
+    Endpoint(String),
+}
+
+pub struct Events {
+    stream: SseByteStream<BoxStream<'static, Result<Bytes>>>,
+    bytes_since_event: Arc<AtomicUsize>,
+}
+
+impl Events {
+    pub(super) fn new<E>(body: impl Stream<Item = Result<Bytes, E>> + Send + 'static) -> Self {
+        let bytes_since_event = Arc::new(AtomicUsize::new(0));
+        let count = bytes_since_event.clone();
+        let chunks = body.map(move |chunk| match chunk {
+            Ok(chunk) if count.fetch_add(chunk.len(), Relaxed) > MAX_MESSAGE_BYTES => Err(too_large()),
+            Ok(chunk) => Ok(chunk),
+            Err(_) => Err(stream_ended()),
+        });
+        Self { stream: SseByteStream::new(chunks.boxed()), bytes_since_event }
+    }
+
+    /// The next event that has data. `None` when the stream has ended or broken.
+    pub(super) async fn next(&mut self, position: &mut Position) -> Result<Option<Event>> {
+        loop {
+            let event = match self.stream.next().await {
+                Some(Ok(event)) => event,
+                Some(Err(_)) if self.bytes_since_event.load(Relaxed) > MAX_MESSAGE_BYTES => return Err(too_large()),
+                Some(Err(sse_stream::Error::Body(_))) | None => return Ok(None),
+                Some(Err(cause)) => {
+                    return Err(Error::new(Code::ParseError, format!("The server's event stream is invalid: {cause}"))
+                        .next_step("Report this to the server's authors"));
+                }
+            };
+            self.bytes_since_event.store(0, Relaxed);
+            if let Some(id) = event.id {
+                position.last_id = HeaderValue::try_from(id).ok().filter(|id| !id.is_empty());
+            }
+            position.retry = event.retry.map_or(position.retry, Duration::from_millis);
+            match (event.event.as_deref(), event.data.filter(|data| !data.is_empty())) {
+                (Some("endpoint"), Some(data)) => return Ok(Some(Event::Endpoint(data))),
+                (None | Some("" | "message" | "error"), Some(data)) => return Ok(Some(Event::Message(data))),
+                _ => {}
+            }
+        }
+    }
+
+    /// Hands every message to the inbox, until the stream ends.
+    pub async fn deliver_all(mut self, position: &mut Position, wiring: &Wiring) -> Result<()> {
+        while let Some(event) = self.next(position).await? {
+            if let Event::Message(data) = event {
+                Message::read(data, &wiring.log).await?.into_iter().for_each(|it| wiring.inbox.deliver(it, None));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn stream_ended() -> Error {
+    Error::new(Code::OutcomeUnknown, "The server's event stream ended")
+}

@@ -1,0 +1,82 @@
+//! A failed exchange, with the details that the session decides by.
+
+use http::StatusCode;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::error::{Code, Error};
+use crate::log::{Log, excerpt};
+
+const MAX_QUOTE_BYTES: usize = 2000;
+/// A larger error is quoted, not parsed into a tree.
+const MAX_ERROR_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RpcError {
+    pub code: i64,
+    pub message: String,
+    pub data: Value,
+}
+
+impl RpcError {
+    pub const PARSE_ERROR: i64 = -32700;
+    pub const METHOD_NOT_FOUND: i64 = -32601;
+    pub const INVALID_PARAMS: i64 = -32602;
+    pub const HEADER_MISMATCH: i64 = -32020;
+    pub const MISSING_CAPABILITY: i64 = -32021;
+    pub const UNSUPPORTED_VERSION: i64 = -32022;
+    pub const URL_ELICITATION_REQUIRED: i64 = -32042;
+
+    pub fn new(code: i64, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), data: Value::Null }
+    }
+
+    /// Makes what it can of any JSON value, so that an odd error is still an error.
+    pub fn read(raw: &RawValue) -> Self {
+        let text = raw.get();
+        let parsed = (text.len() <= MAX_ERROR_BYTES).then(|| serde_json::from_str(text).ok()).flatten();
+        let error: Value = parsed.unwrap_or_default();
+        Self {
+            code: error["code"].as_i64().unwrap_or_default(),
+            message: error["message"].as_str().or(error.as_str()).unwrap_or(text).to_owned(),
+            data: error["data"].clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub error: Error,
+    pub status: Option<StatusCode>,
+    pub rpc: Option<Box<RpcError>>,
+}
+
+impl Fault {
+    pub fn from_rpc(rpc: RpcError, log: &Log) -> Self {
+        let details = if rpc.data.is_null() { String::new() } else { format!(" ({})", rpc.data) };
+        let said = quote(&format!("{}{details}", rpc.message), log);
+        let error = Error::new(Code::RpcError, format!("MCP error {}: {said}", rpc.code));
+        Self { error, status: None, rpc: Some(Box::new(rpc)) }
+    }
+
+    pub fn rpc_code(&self) -> Option<i64> {
+        self.rpc.as_ref().map(|rpc| rpc.code)
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { error, status: None, rpc: None }
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        fault.error
+    }
+}
+
+/// A server's text, made fit for an error message.
+pub fn quote(text: &str, log: &Log) -> String {
+    excerpt(&log.redact(text.trim()), MAX_QUOTE_BYTES)
+}

@@ -1,0 +1,110 @@
+//! JSON-RPC envelopes. Only the envelope is parsed: what it carries stays text.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::fault::RpcError;
+use super::scan::{Outline, mend_surrogates};
+use crate::error::Result;
+use crate::log::Log;
+
+/// Reading more than this would hold up the runtime's one worker.
+const MAX_INLINE_BYTES: usize = 256 << 10;
+
+#[derive(Debug)]
+pub enum Message {
+    /// `id` is `None` when it cannot be one of ours.
+    Response {
+        id: Option<u64>,
+        outcome: Outcome,
+    },
+    Request {
+        id: Box<RawValue>,
+        method: String,
+        params: Box<RawValue>,
+    },
+    Notification {
+        method: String,
+        params: Box<RawValue>,
+    },
+}
+
+pub type Outcome = Result<Reply, Box<RpcError>>;
+
+#[derive(Debug)]
+pub struct Reply {
+    pub json: Box<RawValue>,
+    pub outline: Outline,
+}
+
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    /// Tells a message from a line of a JSON log, which may have an `id` or a `method` too.
+    #[serde(rename = "jsonrpc")]
+    _version: serde::de::IgnoredAny,
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+    method: Option<String>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+    #[serde(borrow)]
+    result: Option<&'a RawValue>,
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+}
+
+impl From<Envelope<'_>> for Message {
+    fn from(envelope: Envelope<'_>) -> Self {
+        let owned = |raw: Option<&RawValue>| raw.map(RawValue::to_owned).unwrap_or_default();
+        match (envelope.method, envelope.id) {
+            (Some(method), Some(id)) => Self::Request { id: id.to_owned(), method, params: owned(envelope.params) },
+            (Some(method), None) => Self::Notification { method, params: owned(envelope.params) },
+            (None, id) => Self::Response {
+                id: id.and_then(Self::our_id),
+                outcome: match envelope.error {
+                    Some(error) => Err(Box::new(RpcError::read(error))),
+                    None => {
+                        let json = owned(envelope.result);
+                        Ok(Reply { outline: Outline::of(json.get()), json })
+                    }
+                },
+            },
+        }
+    }
+}
+
+impl Message {
+    /// Reads one line, event or body: a message or a batch. Anything else is logged and yields nothing.
+    pub async fn read(frame: impl AsRef<[u8]> + Send + 'static, log: &Log) -> Result<Vec<Self>> {
+        if frame.as_ref().len() <= MAX_INLINE_BYTES {
+            return Ok(Self::parse(frame.as_ref(), log));
+        }
+        let log = log.clone();
+        Ok(tokio::task::spawn_blocking(move || Self::parse(frame.as_ref(), &log)).await?)
+    }
+
+    pub(super) fn parse(frame: &[u8], log: &Log) -> Vec<Self> {
+        let text = String::from_utf8_lossy(frame);
+        let text = mend_surrogates(text.trim_start_matches('\u{feff}').trim());
+        let parsed = match text.as_bytes().first() {
+            None => return Vec::new(),
+            Some(b'[') => serde_json::from_str::<Vec<Envelope>>(&text),
+            Some(_) => serde_json::from_str(&text).map(|envelope| vec![envelope]),
+        };
+        match parsed {
+            Ok(envelopes) => envelopes.into_iter().map(Self::from).collect(),
+            Err(cause) => {
+                log.step("skipped", &text);
+                // A reply with, say, a bare NaN in it must fail its request, not leave it to time out.
+                let garbled = text.starts_with('{') && !cause.is_data() && text.contains(r#""jsonrpc""#);
+                let error = || RpcError::new(RpcError::PARSE_ERROR, format!("The server sent invalid JSON: {cause}"));
+                garbled.then(|| Self::Response { id: None, outcome: Err(Box::new(error())) }).into_iter().collect()
+            }
+        }
+    }
+
+    /// Our ids and progress tokens are small counters, which some gateways hand back as `"3"` or `3.0`.
+    pub fn our_id(raw: &RawValue) -> Option<u64> {
+        raw.get().trim_matches('"').trim_end_matches(".0").parse().ok()
+    }
+}

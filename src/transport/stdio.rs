@@ -1,0 +1,97 @@
+//! A child process that reads and writes one message a line.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::mpsc;
+use tokio::time::{sleep, timeout};
+
+use super::child::{Child, Launcher};
+use super::{Fault, MAX_MESSAGE_BYTES, Message, Wiring, too_large};
+use crate::entry::StdioEndpoint;
+use crate::error::{Code, Error, Result};
+
+const READ_BUFFER_BYTES: usize = 64 << 10;
+const QUEUED_LINES: usize = 64;
+/// A process's exit and the end of its pipes come in either order. This is how long one waits for the other.
+const SETTLE: Duration = Duration::from_millis(500);
+
+pub struct Stdio {
+    /// One task writes, so that a caller who gives up never leaves half a line behind.
+    lines: mpsc::Sender<Vec<u8>>,
+    child: Arc<Child>,
+}
+
+impl Stdio {
+    pub async fn start(endpoint: &StdioEndpoint, launcher: &Launcher, wiring: Wiring) -> Result<Self> {
+        let (child, stdin, stdout) = launcher.spawn(endpoint, &wiring.log).await?;
+        let child = Arc::new(child);
+        let (lines, queue) = mpsc::channel(QUEUED_LINES);
+        wiring.tasks.spawn(write(stdin, queue, wiring.clone()));
+        wiring.tasks.spawn(read(stdout, child.clone(), wiring.clone()));
+        wiring.tasks.spawn(watch(child.clone(), wiring.clone()));
+        Ok(Self { lines, child })
+    }
+
+    pub async fn send(&self, mut line: Vec<u8>) -> Result<(), Fault> {
+        // In JSON text a line break can only be white space.
+        line.iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
+        line.push(b'\n');
+        self.lines.send(line).await.map_err(|_| Error::new(Code::NetworkError, "The server's input is closed").into())
+    }
+
+    pub async fn stop(&self) {
+        self.child.stop().await;
+    }
+}
+
+async fn write(mut stdin: ChildStdin, mut queue: mpsc::Receiver<Vec<u8>>, wiring: Wiring) {
+    while let Some(line) = queue.recv().await {
+        if stdin.write_all(&line).await.is_err() {
+            queue.close();
+            sleep(2 * SETTLE).await;
+            return wiring.inbox.close(hung_up("input"));
+        }
+    }
+}
+
+async fn read(stdout: ChildStdout, child: Arc<Child>, wiring: Wiring) {
+    let cause = match deliver_lines(BufReader::with_capacity(READ_BUFFER_BYTES, stdout), &wiring).await {
+        Ok(()) => timeout(SETTLE, child.exited()).await.unwrap_or_else(|_| hung_up("output")),
+        Err(error) => error,
+    };
+    wiring.inbox.close(cause);
+}
+
+/// A grandchild can hold the pipes open after the server has died.
+async fn watch(child: Arc<Child>, wiring: Wiring) {
+    let cause = child.exited().await;
+    sleep(SETTLE).await;
+    wiring.inbox.close(cause);
+}
+
+pub(super) async fn deliver_lines(mut output: impl AsyncBufRead + Unpin, wiring: &Wiring) -> Result<()> {
+    loop {
+        let mut line = Vec::new();
+        match (&mut output).take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).await {
+            Ok(0) | Err(_) => return Ok(()),
+            Ok(length) if length > MAX_MESSAGE_BYTES => return Err(too_large()),
+            Ok(_) => {}
+        }
+        let complete = line.ends_with(b"\n");
+        for message in Message::read(line, &wiring.log).await? {
+            // A last line that the server's death cut short says nothing about the request's fate.
+            if complete || matches!(message, Message::Response { id: Some(_), .. }) {
+                wiring.inbox.deliver(message, None);
+            }
+        }
+        tokio::task::consume_budget().await;
+    }
+}
+
+fn hung_up(pipe: &str) -> Error {
+    Error::new(Code::OutcomeUnknown, format!("The server closed its standard {pipe}"))
+        .next_step("Check that the command runs an MCP server over stdio")
+}

@@ -1,0 +1,152 @@
+//! Framing: however the bytes are cut and whatever lies between messages, the same messages come out.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures_util::stream;
+use parking_lot::Mutex;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+use tokio::io::BufReader;
+
+use super::events::Events;
+use super::scan::mend_surrogates;
+use super::stdio::deliver_lines;
+use super::*;
+
+/// Each response's id, with its result's text or its error's code.
+type Responses = Vec<(Option<u64>, Result<String, i64>)>;
+
+#[derive(Default)]
+struct Recorder(Mutex<Responses>);
+
+impl Inbox for Recorder {
+    fn deliver(&self, message: Message, _: Option<u64>) {
+        if let Message::Response { id, outcome } = message {
+            self.0.lock().push((id, outcome.map(|reply| reply.json.get().to_owned()).map_err(|error| error.code)));
+        }
+    }
+
+    fn close(&self, _: Error) {}
+}
+
+fn record(read: impl AsyncFnOnce(&Wiring) -> crate::error::Result<()>) -> Result<Responses, Code> {
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+        let recorder = Arc::new(Recorder::default());
+        let wiring = Wiring { inbox: recorder.clone(), tasks: Tasks::on_this_runtime(), log: Log::default() };
+        read(&wiring).await.map_err(|error| error.code)?;
+        Ok(recorder.0.lock().clone())
+    })
+}
+
+fn from_lines(bytes: impl Into<Vec<u8>>, chunk: usize) -> Responses {
+    record(async |wiring| deliver_lines(BufReader::with_capacity(chunk, Cursor::new(bytes.into())), wiring).await)
+        .unwrap()
+}
+
+fn from_events(chunks: impl Iterator<Item = Bytes> + Send + 'static) -> Result<Responses, Code> {
+    let events = Events::new(stream::iter(chunks.map(Ok::<_, ()>)));
+    record(async |wiring| events.deliver_all(&mut Position::default(), wiring).await)
+}
+
+fn any_json() -> impl Strategy<Value = Value> {
+    let text = r#"(?s)([\[\]{}",:\\u]|resultType|.){0,6}"#;
+    let leaf = prop_oneof![
+        any::<bool>().prop_map(Value::from),
+        any::<i64>().prop_map(Value::from),
+        text.prop_map(Value::from)
+    ];
+    leaf.prop_recursive(5, 32, 4, move |inner| {
+        let key = prop_oneof![text, "resultType"];
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            prop::collection::vec((key, inner), 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+fn reply(id: usize, result: &Value) -> Value {
+    json!({ "jsonrpc": "2.0", "id": id, "result": result })
+}
+
+fn expected(results: &[Value]) -> Responses {
+    results.iter().enumerate().map(|(id, result)| (Some(id as u64), Ok(result.to_string()))).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2026), ..ProptestConfig::default() })]
+
+    #[test]
+    fn lines_survive_any_cut_and_any_noise(
+        results in prop::collection::vec(any_json(), 0..5),
+        noise in prop::collection::vec(any::<u8>(), 0..20),
+        (bom, end) in ("\u{feff}?", "\r?\n"),
+        chunk in 1..40_usize,
+    ) {
+        let lines = results.iter().enumerate().flat_map(|(id, result)| {
+            [noise.clone(), format!("\n{{\"id\":{id},\"error\":\"a log line\"}}\n{bom}{}{end}", reply(id, result)).into_bytes()]
+        });
+        prop_assert_eq!(from_lines(lines.flatten().collect::<Vec<u8>>(), chunk), expected(&results));
+    }
+
+    #[test]
+    fn events_survive_any_cut_and_any_line_ending(
+        results in prop::collection::vec(any_json(), 0..5),
+        (end, space, kind) in ("\r|\n|\r\n", " ?", "event: message|: hi|unknown: field"),
+        chunk in 1..40_usize,
+    ) {
+        let events = results.iter().enumerate().map(|(id, result)| {
+            let halves = reply(id, result).to_string().replacen(',', &format!(",{end}data:{space}"), 1);
+            format!("id: {id}{end}data:{end}{end}{kind}{end}data:{space}{halves}{end}{end}")
+        });
+        let chunks: Vec<Bytes> = events.collect::<String>().as_bytes().chunks(chunk).map(Bytes::copy_from_slice).collect();
+        prop_assert_eq!(from_events(chunks.into_iter()), Ok(expected(&results)));
+    }
+
+    #[test]
+    fn the_outline_agrees_with_the_tree(value in any_json()) {
+        let quoted = value.get("resultType").filter(|it| it.is_string()).map(Value::to_string);
+        let outline = Outline { depth: depth(&value), result_type: quoted.map(|it| it[1..it.len() - 1].to_owned()) };
+        prop_assert_eq!(&Outline::of(&value.to_string()), &outline);
+        prop_assert_eq!(&Outline::of(&format!("{value:#}")), &outline);
+    }
+
+    #[test]
+    fn mending_equals_lossy_decoding(units in prop::collection::vec(prop_oneof![0xD7FE..0xE002_u16, Just(0x5C), Just(0x75)], 0..8)) {
+        // A backslash is followed by what looks like an escape, but is plain text.
+        let escape = |unit: &u16| if *unit == 0x5C { r"\\ud83d".to_owned() } else { format!(r"\u{unit:04X}") };
+        let json = format!("\"{}\"", units.iter().map(escape).collect::<String>());
+        let decoded: String = serde_json::from_str(&mend_surrogates(&json)).unwrap();
+        prop_assert_eq!(decoded, String::from_utf16_lossy(&units).replace('\\', r"\ud83d"));
+    }
+}
+
+#[test]
+fn a_batch_is_its_messages_and_an_id_may_come_back_in_another_type() {
+    let batch = r#"[{"jsonrpc":"2.0","id":"3","result":{},"error":null},{"jsonrpc":"2.0","id":40.0,"error":"no"},
+        {"jsonrpc":"2.0","id":3,"method":"ping"}]"#;
+    assert_eq!(from_lines(batch.replace('\n', ""), 64), [(Some(3), Ok("{}".to_owned())), (Some(40), Err(0))]);
+}
+
+#[test]
+fn a_reply_that_is_not_json_is_an_error_unless_the_end_of_output_cut_it() {
+    let garbled = r#"{"jsonrpc":"2.0","id":1,"result":{"x":NaN}}"#;
+    assert_eq!(from_lines(format!("{garbled}\n"), 64), [(None, Err(RpcError::PARSE_ERROR))]);
+    assert_eq!(from_lines(&garbled[..30], 64), []);
+}
+
+#[test]
+fn an_endless_event_is_refused() {
+    let flood = std::iter::repeat(Bytes::from(vec![b'x'; 1 << 20]));
+    assert_eq!(from_events(std::iter::once(Bytes::from("data: ")).chain(flood)), Err(Code::LimitExceeded));
+}
