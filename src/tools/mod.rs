@@ -8,9 +8,11 @@ mod ledger;
 mod names;
 mod result;
 mod schema;
+mod search;
 
 pub use cache::CatalogCache;
 pub use catalog::{Catalog, Rejected, Tool};
 pub use ledger::{Change, Ledger};
 pub use names::public_name;
 pub use result::{Block, Rendered, Renderer, is_error, program_value};
+pub use search::{Document, Hit, Hits, Index};

@@ -1,0 +1,15 @@
+//! Tool search, in English and Chinese, with no network and no model.
+//!
+//! A query becomes concepts, each with its synonyms and translations (`query`). BM25F over those picks candidates
+//! (`index`), and a closer look at names and phrases puts them in order (`rank`).
+
+mod document;
+mod index;
+mod lexicon;
+mod query;
+mod rank;
+mod words;
+
+pub use document::Document;
+pub use index::Index;
+pub use rank::{Hit, Hits};
