@@ -2,12 +2,17 @@
 
 mod lock;
 mod private;
+#[cfg(test)]
+mod tests;
+#[cfg(windows)]
+mod windows;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
 pub use lock::FileLock;
 pub use private::create_private_dir;
@@ -63,6 +68,25 @@ pub fn load<R: Record>(path: &Path) -> Result<Option<R>> {
 }
 
 pub fn save<R: Record>(path: &Path, record: &R) -> Result<()> {
+    write_private(path, &encode(record)?)
+}
+
+/// Changes a record under its lock, so that no other process's change is lost.
+pub async fn update<R: Record + Default, T>(path: &Path, change: impl FnOnce(&mut R) -> T) -> Result<T> {
+    let lock = FileLock::acquire(path).await?;
+    let mut record = load(path)?.unwrap_or_default();
+    let outcome = change(&mut record);
+    let (path, bytes) = (path.to_owned(), encode(&record)?);
+    // The lock goes with the write, which outlives a caller that gives up.
+    tokio::task::spawn_blocking(move || {
+        let _lock = lock;
+        write_private(&path, &bytes)
+    })
+    .await??;
+    Ok(outcome)
+}
+
+fn encode<R: Record>(record: &R) -> Result<Vec<u8>> {
     #[derive(Serialize)]
     struct Versioned<'a, R> {
         version: u32,
@@ -70,16 +94,7 @@ pub fn save<R: Record>(path: &Path, record: &R) -> Result<()> {
         record: &'a R,
     }
 
-    write_private(path, &serde_json::to_vec(&Versioned { version: R::VERSION, record }).map_err(Error::internal)?)
-}
-
-/// Changes a record under its lock, so that no other process's change is lost.
-pub async fn update<R: Record + Default, T>(path: &Path, change: impl FnOnce(&mut R) -> T) -> Result<T> {
-    let _lock = FileLock::acquire(path).await?;
-    let mut record = load(path)?.unwrap_or_default();
-    let outcome = change(&mut record);
-    save(path, &record)?;
-    Ok(outcome)
+    serde_json::to_vec(&Versioned { version: R::VERSION, record }).map_err(Error::internal)
 }
 
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -95,15 +110,25 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = folder_of(path);
     create_private_dir(folder)?;
     let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        #[cfg(unix)]
-        std::fs::File::open(folder)?.sync_all()?;
-        Ok(())
+        let mut staged = private::create_private_file(folder)?;
+        staged.as_file_mut().write_all(bytes)?;
+        staged.as_file().sync_all()?;
+        move_over(staged, path)
     };
     write().map_err(|cause| Error::storage("write", path, &cause))
+}
+
+/// Puts a written and synced file in the place of `path`, even while someone has that open.
+pub fn move_over(staged: NamedTempFile, path: &Path) -> std::io::Result<()> {
+    #[cfg(windows)]
+    windows::move_over(staged, path)?;
+    #[cfg(unix)]
+    {
+        staged.persist(path)?;
+        // The file is in place by now, and some network and shared folders cannot be synced.
+        _ = std::fs::File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+    }
+    Ok(())
 }
 
 pub fn remove(path: &Path) -> Result<()> {

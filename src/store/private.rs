@@ -1,7 +1,9 @@
-//! Folders that only their owner can enter.
+//! Folders and files that only their owner can read.
 
 use std::fs::DirBuilder;
 use std::path::Path;
+
+use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 
@@ -10,4 +12,13 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path).map_err(|cause| Error::storage("create", path, &cause))
+}
+
+/// An empty temporary file. On Windows each file is protected by itself, since a folder's rights stop nobody who
+/// knows a file's name.
+pub fn create_private_file(folder: &Path) -> std::io::Result<NamedTempFile> {
+    #[cfg(windows)]
+    return tempfile::Builder::new().make_in(folder, super::windows::create_for_owner);
+    #[cfg(unix)]
+    NamedTempFile::new_in(folder)
 }

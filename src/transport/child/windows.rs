@@ -5,12 +5,18 @@
 use std::collections::HashMap;
 use std::io;
 use std::process::ExitStatus;
+use std::ptr::null_mut;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
-use windows_registry::{CURRENT_USER, LOCAL_MACHINE};
+use windows_sys::Win32::Foundation::ERROR_SUCCESS;
+use windows_sys::Win32::System::Registry::{HKEY, HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE, RRF_RT_REG_SZ, RegGetValueW};
+use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+use windows_sys::core::PCWSTR;
+use windows_sys::w;
 
-const MACHINE_ENVIRONMENT: &str = r"SYSTEM\CurrentControlSet\Control\Session Manager\Environment";
+/// The longest value that an environment variable can have, with its terminator.
+const MAX_VALUE_UNITS: u32 = 32_768;
 
 /// A server in a job object. The system ends the job when our handle closes, which it does however we die.
 pub struct Tree(Box<dyn ChildWrapper>);
@@ -43,5 +49,17 @@ impl Tree {
 
 /// The PATH that a new terminal would get: the machine's, then the user's.
 pub async fn login_path(_env: &HashMap<String, String>) -> Option<String> {
-    None
+    let machine = stored_path(HKEY_LOCAL_MACHINE, w!(r"SYSTEM\CurrentControlSet\Control\Session Manager\Environment"));
+    let user = stored_path(HKEY_CURRENT_USER, w!("Environment"));
+    machine.into_iter().chain(user).reduce(|machine, user| format!("{machine};{user}"))
+}
+
+/// Asking for a plain string makes the system expand `%NAME%` in it.
+fn stored_path(root: HKEY, key: PCWSTR) -> Option<String> {
+    let mut units = vec![0_u16; MAX_VALUE_UNITS as usize];
+    let (buffer, mut bytes) = (units.as_mut_ptr().cast(), MAX_VALUE_UNITS * 2);
+    // SAFETY: both names are terminated literals, and `bytes` is the size of `buffer`.
+    let status = unsafe { RegGetValueW(root, key, w!("Path"), RRF_RT_REG_SZ, null_mut(), buffer, &mut bytes) };
+    let value = units.split(|unit| *unit == 0).next()?;
+    (status == ERROR_SUCCESS).then(|| String::from_utf16_lossy(value))
 }
