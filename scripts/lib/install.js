@@ -1,0 +1,41 @@
+/** Installs the project's packages. Each step is skipped while its lockfile is unchanged. */
+
+import { createHash } from 'node:crypto'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { prependPath, ROOT, run } from './run.js'
+
+// npm hands its own flags down to scripts, and these would make the inner install do nothing.
+const NPM_CI = ['ci', '--include=dev', '--include=optional', '--dry-run=false', '--global=false']
+
+/** What building needs. */
+export function installBuildTools() {
+  installWithNpm('.', '--ignore-scripts')
+  prependPath('node_modules/.bin')
+}
+
+/** The pinned Node and pnpm, the real dsh and the test peers. From here on, `node` is the pinned one. */
+export function installHost() {
+  // The `node` package fetches this system's binary in an install script.
+  installWithNpm('scripts/toolchain', '--ignore-scripts=false')
+  prependPath('scripts/toolchain/node_modules/node/bin', 'scripts/toolchain/node_modules/.bin')
+  for (const folder of ['__test__', '__test__/host']) {
+    whenChanged(folder, 'pnpm-lock.yaml', () =>
+      // Without CI, pnpm would stop to ask before it replaces a stale node_modules.
+      run('pnpm', ['install', '--frozen-lockfile'], { cwd: folder, env: { CI: 'true' }, quiet: true }))
+  }
+}
+
+function installWithNpm(folder, scripts) {
+  whenChanged(folder, 'package-lock.json', () =>
+    run('npm', [...NPM_CI, scripts, '--no-audit', '--no-fund'], { cwd: folder, quiet: true }))
+}
+
+function whenChanged(folder, lockfile, install) {
+  const stamp = join(ROOT, folder, 'node_modules/.installed')
+  const digest = createHash('sha256').update(readFileSync(join(ROOT, folder, lockfile))).digest('hex')
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return
+  console.error(`Installing ${join(folder, lockfile)}`)
+  install()
+  writeFileSync(stamp, digest)
+}

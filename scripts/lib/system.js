@@ -1,0 +1,71 @@
+/** The two programs that tests need and npm cannot supply: a Chromium, and a Python with the official MCP SDK. */
+
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { delimiter, join } from 'node:path'
+import { ROOT, run, ScriptError, succeeds, WINDOWS } from './run.js'
+
+const CHROMIUM_NAMES = ['chromium', 'google-chrome', 'chromium-browser', 'microsoft-edge']
+const CHROMIUM_PLACES = [
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+  'C:/Program Files/Google/Chrome/Application/chrome.exe',
+  'C:/Program Files (x86)/Microsoft/Edge/Application/msedge.exe',
+]
+
+/** The old SDK gets a pydantic of its own time. */
+const PYTHON_SDKS = {
+  '1.9.0': ['mcp==1.9.0', 'pydantic<2.12'],
+  2: ['mcp==2.4.1'],
+}
+const USABLE_PYTHON = 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))'
+
+/** `$CHROMIUM`, else an installed Chromium, Chrome or Edge, else the one that Playwright has downloaded. */
+export function findChromium() {
+  const onPath = CHROMIUM_NAMES.flatMap(name => process.env.PATH.split(delimiter).map(folder => join(folder, name)))
+  const installed = process.env.CHROMIUM || [...onPath, ...CHROMIUM_PLACES].find(existsSync)
+  if (installed) return installed
+  const { chromium } = createRequire(join(ROOT, '__test__/package.json'))('playwright-core')
+  return [chromium.executablePath()].find(existsSync)
+}
+
+export function installChromium() {
+  if (!findChromium()) installWithApt('chromium')
+  if (!findChromium()) run('pnpm', ['exec', 'playwright-core', 'install', 'chromium'], { cwd: '__test__' })
+}
+
+/** An interpreter that has this version of `mcp`, made at first use. Undefined on a machine with no Python 3.10. */
+export function pythonWithSdk(version) {
+  const requirements = PYTHON_SDKS[version]
+  const folder = join(ROOT, '.cache/python', requirements[0].replace('==', '-'))
+  const interpreter = join(folder, WINDOWS ? 'Scripts/python.exe' : 'bin/python')
+  const stamp = join(folder, '.installed')
+  if (existsSync(stamp)) return interpreter
+
+  const python = findPython()
+  if (!python) return undefined
+  rmSync(folder, { recursive: true, force: true })
+  run(python, ['-m', 'venv', folder])
+  run(interpreter, ['-m', 'pip', 'install', '--quiet', ...requirements], { quiet: true })
+  writeFileSync(stamp, '')
+  return interpreter
+}
+
+export function installPythonSdks() {
+  if (!findPython()) installWithApt('python3-venv')
+  if (Object.keys(PYTHON_SDKS).every(pythonWithSdk)) return
+  const problem = 'The tests against Python servers need Python 3.10 or later with its venv module.'
+  if (process.env.CI) throw new ScriptError(problem)
+  console.error(`${problem} They will be reported as skipped.`)
+}
+
+function findPython() {
+  return ['python3', 'python'].find(name => succeeds(name, ['-c', USABLE_PYTHON]))
+}
+
+/** Only for root, as in a container: nobody else should be asked for a password by a test run. */
+function installWithApt(name) {
+  if (process.getuid?.() !== 0 || !succeeds('apt-get', ['--version'])) return
+  run('apt-get', ['update', '-qq'])
+  run('apt-get', ['install', '-qq', '-y', '--no-install-recommends', name], { env: { DEBIAN_FRONTEND: 'noninteractive' } })
+}

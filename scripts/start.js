@@ -1,0 +1,14 @@
+/** `npm start [-- --web] [-- --real-model]`: installs and builds what the demo needs, then runs it on the pinned Node. */
+
+import { build } from './lib/build.js'
+import { installBuildTools, installHost } from './lib/install.js'
+import { main, run } from './lib/run.js'
+
+await main(() => {
+  installBuildTools()
+  installHost()
+  build()
+  // Ctrl+C reaches the demo too, and we wait until it has cleaned up.
+  process.on('SIGINT', () => {})
+  run('node', ['scripts/demo/index.js', ...process.argv.slice(2)])
+})

@@ -1,0 +1,106 @@
+/**
+ * `npm test`: set-up, build, linters, Rust tests and end-to-end tests.
+ * `npm test -- PART...` runs only those parts: `lint`, `rust`, a folder of __test__/, or a test file.
+ */
+
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
+import { join, relative, resolve } from 'node:path'
+import { build } from './lib/build.js'
+import { installBuildTools, installHost } from './lib/install.js'
+import { main, ROOT, run, ScriptError } from './lib/run.js'
+import { installChromium, installPythonSdks } from './lib/system.js'
+
+const TESTS = join(ROOT, '__test__')
+/** These hold the one release build, which takes every core, so they run last and one at a time. */
+const PACKAGES = 'packages'
+const TEST_TIMEOUT_MS = 20 * 60_000
+
+const LINTERS = {
+  rustfmt: () => run('cargo', ['fmt', '--check']),
+  clippy: () => run('cargo', ['clippy', '--locked', '--all-targets', '--', '-D', 'warnings']),
+  oxlint: () => run('oxlint', ['--deny-warnings']),
+  'tsc (lib)': () => run('tsc', ['-p', '.']),
+  'tsc (web)': () => run('tsc', ['-p', 'web']),
+}
+
+const outcomes = []
+
+/** Runs a step and records how it went, so that one run shows every failure. */
+function step(name, work) {
+  console.log(`\n== ${name}`)
+  const started = performance.now()
+  let passed = true
+  try {
+    work()
+  } catch (error) {
+    if (!(error instanceof ScriptError)) throw error
+    console.error(error.message)
+    passed = false
+  }
+  outcomes.push({ name, passed, seconds: Math.round((performance.now() - started) / 1000) })
+  return passed
+}
+
+function areas() {
+  return readdirSync(TESTS, { withFileTypes: true })
+    .filter(entry => entry.isDirectory() && entry.name !== 'node_modules' && filesIn(entry.name).length > 0)
+    .map(entry => entry.name)
+}
+
+function filesIn(folder) {
+  return readdirSync(join(TESTS, folder), { withFileTypes: true }).flatMap(entry => {
+    const path = join(folder, entry.name)
+    if (entry.isDirectory()) return entry.name === 'node_modules' ? [] : filesIn(path)
+    return path.endsWith('.test.js') ? [join('__test__', path)] : []
+  })
+}
+
+function filesOf(part) {
+  if (areas().includes(part)) return filesIn(part)
+  const file = resolve(process.env.INIT_CWD ?? '.', part)
+  if (part.endsWith('.test.js') && existsSync(file)) return [relative(ROOT, file)]
+  throw new ScriptError(`There is no part "${part}". Name a test file, or one of: lint, rust, ${areas().join(', ')}.`)
+}
+
+function runTestFiles(files, concurrency) {
+  const options = [`--test-concurrency=${concurrency}`, `--test-timeout=${TEST_TIMEOUT_MS}`, '--test-reporter=spec']
+  run('node', ['--test', ...options, ...files], { env: { BROWSER: 'none', DSH_TELEMETRY_DISABLED: '1' } })
+}
+
+function runParts(parts) {
+  const files = parts.filter(part => part !== 'lint' && part !== 'rust').flatMap(filesOf)
+  const declarations = () => readFileSync(join(ROOT, 'index.d.ts'), 'utf8')
+  const committed = declarations()
+
+  const isSetUp = step('set-up', () => {
+    installBuildTools()
+    installHost()
+    if (files.length === 0) return
+    installChromium()
+    installPythonSdks()
+  })
+  if (!isSetUp) return
+  if ((files.length > 0 || parts.includes('lint')) && !step('build', build)) return
+
+  if (parts.includes('lint')) {
+    step('index.d.ts', () => {
+      if (declarations() !== committed) throw new ScriptError('index.d.ts was out of date. Commit the new one.')
+    })
+    for (const [name, linter] of Object.entries(LINTERS)) step(name, linter)
+  }
+  if (parts.includes('rust')) step('Rust tests', () => run('cargo', ['test', '--locked', '--quiet']))
+
+  const last = files.filter(file => file.startsWith(join('__test__', PACKAGES)))
+  const first = files.filter(file => !last.includes(file))
+  if (first.length > 0) step('end-to-end tests', () => runTestFiles(first, availableParallelism()))
+  if (last.length > 0) step('package tests', () => runTestFiles(last, 1))
+}
+
+await main(() => {
+  const parts = process.argv.slice(2)
+  runParts(parts.length > 0 ? parts : ['lint', 'rust', ...areas()])
+  console.log()
+  for (const { name, passed, seconds } of outcomes) console.log(`${passed ? 'ok    ' : 'FAILED'}  ${name} (${seconds} s)`)
+  if (outcomes.some(({ passed }) => !passed)) process.exitCode = 1
+})
