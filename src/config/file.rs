@@ -79,6 +79,6 @@ pub fn replace_if_unchanged(path: &Path, expected: Option<&str>, text: &str) -> 
     if read_text(&target)?.as_deref() != expected {
         return Ok(false);
     }
-    staged.persist(&target).map_err(|cause| failed(cause.error))?;
+    crate::store::move_over(staged, &target).map_err(failed)?;
     Ok(true)
 }
