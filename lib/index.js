@@ -1,8 +1,14 @@
 // The cordis entry: opens the hub and mounts each feature. Nothing here may throw, since that would stop dsh.
 
+import { mountPrompts } from './commands/prompts.js'
+import { mountConflicts } from './conflicts.js'
 import { afterBoot } from './host/boot.js'
 import { readConfig } from './host/config.js'
+import { mountInstructions } from './instructions.js'
 import { createPlugin } from './plugin.js'
+import { mountSkills } from './skills.js'
+import { mountTools } from './tools/index.js'
+import { mountViews } from './views.js'
 
 export { Config } from './host/config.js'
 
@@ -10,21 +16,27 @@ export const name = 'mcp-native'
 export const inject = ['tools']
 
 /** @typedef {import('./plugin.js').Plugin} Plugin */
+/** @typedef {(plugin: Plugin) => void} Feature It cleans up through `plugin.ctx.effect`. */
 
 /**
- * Each one cleans up through `plugin.ctx.effect`, and must cope with a missing hub.
- * @type {((plugin: Plugin) => void)[]}
+ * Mounted even when the addon failed to load, since it is through these that people learn of it.
+ * @type {Feature[]}
  */
 const FEATURES = [
 ]
+
+/** @type {Feature[]} */
+const HUB_FEATURES = [mountConflicts, mountViews, mountTools, mountInstructions, mountPrompts, mountSkills]
 
 /**
  * @param {import('./host/types.js').Context} ctx
  * @param {unknown} config
  */
-export async function apply(ctx, config) {
-  const plugin = await createPlugin(ctx, readConfig(config))
+export function apply(ctx, config) {
   afterBoot(ctx, () => {
-    for (const mount of FEATURES) plugin.attempt(mount.name, () => mount(plugin))
+    const plugin = createPlugin(ctx, readConfig(config))
+    for (const mount of [...FEATURES, ...plugin.hub ? HUB_FEATURES : []]) {
+      void plugin.attempt(mount.name, () => mount(plugin))
+    }
   })
 }

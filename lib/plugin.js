@@ -1,79 +1,106 @@
 // The object that every feature is given: the host's context, the row's config and one hub.
 
+import { sendHostServers } from './conflicts.js'
+import { messageOf } from './errors.js'
 import { hostEnvironment, resolveVariables } from './host/environment.js'
+import { takenNames } from './host/neighbours.js'
+import { RegisteredTools } from './host/tools.js'
+import { openHub } from './hub.js'
+import { Views } from './views.js'
 
-/** @typedef {ReturnType<typeof import('./hub.js').openHub>} Hub */
-
-/**
- * @typedef {object} Plugin
- * @property {import('./host/types.js').Context} ctx
- * @property {import('./host/config.js').RowConfig} config
- * @property {Hub | undefined} hub Undefined when the addon failed to load.
- * @property {Error & { code?: string } | undefined} failure Why there is no hub: the cause and the next step.
- * @property {() => Hub} requireHub The hub; throws `failure` when there is none.
- * @property {(listener: () => unknown) => () => void} onChange Hears of any change to a view or a status.
- * @property {(what: string, work: () => unknown) => Promise<void>} attempt Runs work that nobody awaits. It never
- *   rejects: a failure stays in `warnings` until work of the same name succeeds.
- * @property {Map<string, string>} warnings What the host refused us, by subject. `/mcp` shows them.
- */
+/** @typedef {import('./hub.js').Hub} Hub */
 
 /**
  * @param {import('./host/types.js').Context} ctx
  * @param {import('./host/config.js').RowConfig} config
- * @returns {Promise<Plugin>}
  */
-export async function createPlugin(ctx, config) {
-  /** @type {Set<() => unknown>} */
-  const listeners = new Set()
-
-  /** @type {Plugin} */
-  const plugin = {
-    ctx,
-    config,
-    hub: undefined,
-    failure: undefined,
-    warnings: new Map(),
-    requireHub() {
-      if (!plugin.hub) throw plugin.failure
-      return plugin.hub
-    },
-    onChange(listener) {
-      listeners.add(listener)
-      return () => void listeners.delete(listener)
-    },
-    async attempt(what, work) {
-      try {
-        await work()
-        plugin.warnings.delete(what)
-      } catch (error) {
-        plugin.warnings.set(what, messageOf(error))
-        ctx.logger.warn('mcp-native: %s: %s', what, messageOf(error))
-      }
-    },
-  }
-
-  try {
-    const { openHub } = await import('./hub.js')
-    ctx.effect(() => {
-      const hub = openHub({ ...hostEnvironment(ctx), ...config }, {
-        onChange() {
-          for (const listener of listeners) void plugin.attempt('following a change', listener)
-        },
-        variables: names => resolveVariables(ctx, names),
-      })
-      plugin.hub = hub
-      return () => {
-        listeners.clear()
-        return hub.dispose()
-      }
-    })
-  } catch (error) {
-    plugin.failure = error instanceof Error ? error : new Error(String(error))
-  }
-  return plugin
+export function createPlugin(ctx, config) {
+  return new Plugin(ctx, config)
 }
 
-/** @param {unknown} error */
-export function messageOf(error) {
-  return error instanceof Error ? error.message : String(error)
+/** Its methods are arrows, so that a feature can destructure it. */
+export class Plugin {
+  /**
+   * Undefined when the addon failed to load.
+   * @type {Hub | undefined}
+   */
+  hub
+  /**
+   * Why there is no hub: the cause and the next step.
+   * @type {Error & { code?: string } | undefined}
+   */
+  failure
+  /**
+   * What went wrong in the background, by subject. `/mcp` shows it.
+   * @type {Map<string, string>}
+   */
+  warnings = new Map()
+  /** @type {Views} */
+  views = new Views(this)
+  /** @type {Set<() => unknown>} */
+  #listeners = new Set()
+
+  /**
+   * @param {import('./host/types.js').Context} ctx
+   * @param {import('./host/config.js').RowConfig} config
+   */
+  constructor(ctx, config) {
+    this.ctx = ctx
+    this.config = config
+    this.tools = new RegisteredTools(ctx)
+    try {
+      ctx.effect(() => this.#openHub())
+    } catch (error) {
+      this.failure = /** @type {Error} */ (error)
+    }
+  }
+
+  /** The hub. Throws `failure` when there is none. */
+  requireHub = () => {
+    if (!this.hub) throw this.failure
+    return this.hub
+  }
+
+  /**
+   * Hears of any change to a view or a status, until the returned function is called.
+   * @param {() => unknown} listener
+   */
+  onChange = listener => {
+    this.#listeners.add(listener)
+    return () => void this.#listeners.delete(listener)
+  }
+
+  /**
+   * Runs work that nobody awaits. It never rejects: a failure stays in `warnings` until work on that subject succeeds.
+   * @param {string} subject
+   * @param {() => unknown} work
+   */
+  attempt = async (subject, work) => {
+    try {
+      await work()
+      this.warnings.delete(subject)
+    } catch (error) {
+      this.warnings.set(subject, messageOf(error))
+    }
+  }
+
+  /** Brings the hub's picture of dsh's own MCP rows and of other plugins up to date. */
+  syncHost = () => this.attempt('looking for other MCP clients', () => sendHostServers(this))
+
+  #openHub() {
+    const { ctx, config } = this
+    // Known from the start, so that a server which another plugin runs is never started by us as well.
+    const host = { taken: takenNames(ctx, this.tools), rows: [] }
+    const hub = openHub({ ...hostEnvironment(ctx), ...config, host }, {
+      onChange: () => {
+        for (const listener of this.#listeners) void this.attempt('following a change', listener)
+      },
+      variables: names => resolveVariables(ctx, names),
+    })
+    this.hub = hub
+    return () => {
+      this.#listeners.clear()
+      return hub.dispose()
+    }
+  }
 }

@@ -42,7 +42,7 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
 
   const ctx = new Context()
   const agents = new Set()
-  const provided = { dshHomePath: () => home, agents: { list: () => [...agents] }, ...services }
+  const provided = { dshHomePath: () => home, agents: agentsService(agents), ...services }
   for (const [name, service] of Object.entries(provided)) ctx.provide(name, service)
   await ctx.plugin(SystemPrompt)
   await ctx.plugin(ToolRuntime, tools)
@@ -85,12 +85,14 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
       return host.names()
     },
 
-    /** An agent that has assembled its first request, which is kept as `firstRequest`. */
-    async createAgent({ cwd = workspace, parent, route = { provider: 'scripted', model: 'text-only' } } = {}) {
+    /** An agent that has assembled its first request, kept as `firstRequest`. `setup` runs before it is announced. */
+    async createAgent({ cwd = workspace, subagent, model = 'text-only', setup } = {}) {
+      const route = { provider: 'scripted', model }
+      const header = { cwd: cwd ?? undefined, origin: subagent && 'subagent' }
       const agent = {
         id: `agent-${randomUUID()}`,
         options: route,
-        session: { header: { cwd: cwd ?? undefined }, requestHeader: () => ({ config: route }), append() {} },
+        session: { header, requestHeader: () => ({ config: route }), append() {} },
         followups: [],
         followup: message => agent.followups.push(message),
         names: () => host.names(agent),
@@ -106,14 +108,18 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
           ctx.emit('agent/disposed', { agent })
         },
       }
-      const scope = createScope(agentRoot, agent, { parent })
+      const scope = createScope(agentRoot, agent)
       agent.ctx = scope.ctx
       await scope.ctx.fiber.await()
+      setup?.(agent)
       agents.add(agent)
-      ctx.emit('agent/created', { agent })
+      await host.announce(agent)
       agent.firstRequest = await agent.request()
       return agent
     },
+
+    /** This release does not wait for the listeners. */
+    announce: agent => ctx.emit('agent/created', { agent }),
 
     async load(rowConfig = config) {
       fiber = await ctx.plugin(mcpNative, { undermind: false, ...rowConfig })
@@ -131,4 +137,29 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
   await prepare?.(host)
   await host.load()
   return host
+}
+
+/** Answers the host's questions with `answer(question)`: a label, labels, `{ custom }` or undefined to skip. */
+export async function addPerson({ ctx }, answer) {
+  const person = { answer, asked: [] }
+  await ctx.plugin((await importHost('dsh-user-questions')).default)
+  ctx.get('userQuestions').registerProvider({
+    async ask({ questions, agent }) {
+      person.asked.push(...questions.map(question => ({ ...question, agent })))
+      const answers = questions.map(question => {
+        const given = person.answer(question) ?? []
+        return { id: question.id, ...given.custom ? { selected: [], ...given } : { selected: [given].flat() } }
+      })
+      return { answers }
+    },
+  })
+  return person
+}
+
+function agentsService(agents) {
+  return {
+    list: () => [...agents],
+    get: id => [...agents].find(agent => agent.id === id),
+    roots: () => [...agents].filter(agent => !agent.session.header.origin),
+  }
 }

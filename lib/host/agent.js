@@ -1,7 +1,37 @@
+// What we read from one of dsh's agents, and how we speak to it.
+
+import { randomUUID } from 'node:crypto'
+
+/** @typedef {import('./types.js').Agent} Agent */
+
 /**
  * The directory that an agent works in.
- * @param {import('./types.js').Agent | undefined} agent
+ * @param {Agent | undefined} agent
  */
 export function workspaceOf(agent) {
   return agent?.session.header.cwd
+}
+
+/** @param {Agent} agent */
+export function isSubagent(agent) {
+  return agent.session.header.origin === 'subagent'
+}
+
+/**
+ * The model of the agent's latest request, or else the one it was created with.
+ * @param {Agent | undefined} agent
+ * @returns {import('./types.js').ModelRoute | undefined}
+ */
+export function modelOf(agent) {
+  const { provider, model } = agent?.session.requestHeader?.()?.config ?? agent?.options ?? {}
+  return provider && model ? { provider, model } : undefined
+}
+
+/**
+ * @param {'user' | 'assistant'} role
+ * @param {import('./types.js').ContentBlock[]} content
+ * @param {object} source Who wrote it, such as `{ kind: 'user' }`.
+ */
+export function createMessage(role, content, source) {
+  return { id: randomUUID(), role, content, source }
 }

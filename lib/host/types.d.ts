@@ -50,7 +50,7 @@ export interface Agent {
   id: string
   ctx: Context
   options?: Partial<ModelRoute>
-  session: { header: { cwd?: string }; requestHeader?(): { config?: ModelRoute } | undefined }
+  session: { header: { cwd?: string; origin?: string }; requestHeader?(): { config?: ModelRoute } | undefined }
   followup(message: unknown): unknown
 }
 
@@ -108,12 +108,13 @@ export interface Execution {
   token?: symbol
   /** Set when a program or another tool made the call, rather than the model. */
   parent?: symbol
+  deferContext(message: unknown): void
 }
 
 export interface ToolResult {
   isError: boolean
   content: ContentBlock[]
-  value?: unknown
+  value?: any
   error?: { message: string }
-  meta?: unknown
+  meta?: any
 }

@@ -1,0 +1,16 @@
+// Tells the hub of the servers that dsh runs without us, so that a clash shows as `conflict` and clears by itself.
+
+import { onNeighboursChange, takenNames } from './host/neighbours.js'
+
+/** @import { Plugin } from './plugin.js' */
+
+/** @param {Plugin} plugin */
+export function mountConflicts(plugin) {
+  onNeighboursChange(plugin.ctx, plugin.syncHost)
+  void plugin.syncHost()
+}
+
+/** @param {Plugin} plugin */
+export async function sendHostServers({ ctx, tools, requireHub }) {
+  await requireHub().request('setHost', { taken: takenNames(ctx, tools), rows: [] })
+}

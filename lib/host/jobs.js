@@ -1,0 +1,56 @@
+// A call that the server has made a task may last for hours. After a while it becomes one of the host's background
+// jobs, so that the agent can go on and is told when it ends.
+
+import { messageOf } from '../errors.js'
+
+/** @import { CallReply } from '../../types.js' */
+
+const FOREGROUND_MS = 10_000
+
+/**
+ * Gives the reply of the call or, once that has become a job, a reply that says so.
+ *
+ * @param {import('./types.js').Context} ctx
+ * @param {import('./types.js').Agent} owner
+ * @param {string} label
+ * @param {(onTask: (cancel: () => void) => void) => Promise<CallReply>} call
+ * @returns {Promise<CallReply>}
+ */
+export function withJobForTask(ctx, owner, label, call) {
+  return new Promise((resolve, reject) => {
+    /** @type {NodeJS.Timeout | undefined} */
+    let timer
+    const reply = call(cancel => {
+      timer ??= setTimeout(() => {
+        const id = startJob(ctx, owner, label, reply, cancel)
+        const text = `The server is still working, as background job ${id}. You will be told when it ends; `
+          + 'job_output gives its result, and job_kill cancels it.'
+        if (id) resolve({ isError: false, blocks: [{ type: 'text', text }] })
+      }, FOREGROUND_MS)
+    })
+    void reply.then(resolve, reject).then(() => clearTimeout(timer))
+  })
+}
+
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {import('./types.js').Agent} owner
+ * @param {string} label
+ * @param {Promise<CallReply>} reply
+ * @param {() => void} cancel
+ * @returns {string | undefined} No id where the host has no jobs for this agent, or too many. The call then just goes on.
+ */
+function startJob(ctx, owner, label, reply, cancel) {
+  const done = reply.then(
+    ({ isError, blocks }) => ({
+      status: isError ? 'failed' : 'completed',
+      output: blocks.map(block => block.type === 'text' ? block.text : '[A job cannot deliver images]').join('\n'),
+    }),
+    error => ({ status: error.code === 'cancelled' ? 'killed' : 'failed', output: messageOf(error) }),
+  )
+  try {
+    return ctx.get('jobs')?.start({ kind: 'mcp', label, owner, run: () => ({ cancel, done }) })
+  } catch {
+    return undefined
+  }
+}

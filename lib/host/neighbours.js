@@ -1,0 +1,58 @@
+// The server names that dsh's own MCP stack and other plugins use.
+
+import { globalToolNames } from './registry.js'
+import { Roster } from './roster.js'
+
+/** @typedef {import('./types.js').Context} Context */
+
+const EVENTS = ['tools/change', 'internal/plugin', 'loader/partial-dispose', 'mcp-manager/status']
+
+/**
+ * @param {Context} ctx
+ * @param {import('./tools.js').RegisteredTools} ours
+ * @returns {{ name: string, reason: string }[]}
+ */
+export function takenNames(ctx, ours) {
+  /** @type {Map<string, string>} */
+  const owners = new Map()
+  for (const tool of globalToolNames(ctx)) {
+    const server = /^mcp__(.+?)__/.exec(tool)?.[1]
+    if (server && !ours.isShared(tool)) owners.set(server, 'another plugin')
+  }
+  // These register their tools only once connected, and drop them all if we have taken one name meanwhile.
+  for (const server of ctx.get('mcpManager')?.list() ?? []) {
+    if (server.status?.state !== 'disabled') owners.set(server.name, "dsh's built-in MCP manager")
+  }
+  for (const { options, fiber, disabled } of ctx.get('loader')?.entries() ?? []) {
+    if (disabled) continue
+    if (options.name === 'dsh-plugin-undermind') owners.set('undermind', 'dsh-plugin-undermind')
+    const server = options.name === '@deepseek-ai/dsh-mcp-client' && (fiber?.config ?? options.config)?.serverName
+    if (typeof server === 'string') owners.set(server, `the built-in MCP row "${options.id}"`)
+  }
+  return [...owners].map(([name, owner]) => ({ name, reason: `The name "${name}" is in use by ${owner}` }))
+}
+
+/**
+ * Calls `listener` after each burst of changes that may have freed or taken a name.
+ * @param {Context} ctx
+ * @param {() => unknown} listener
+ */
+export function onNeighboursChange(ctx, listener) {
+  /** @type {NodeJS.Immediate | undefined} */
+  let pending
+  function schedule() {
+    // A look costs a copy of every schema, and each brokered call registers a tool.
+    if (Roster.isChanging) return
+    pending ??= setImmediate(() => {
+      pending = undefined
+      listener()
+    })
+  }
+  ctx.effect(() => {
+    const subscriptions = EVENTS.map(event => ctx.on(event, schedule))
+    return () => {
+      for (const unsubscribe of subscriptions) unsubscribe()
+      clearImmediate(pending)
+    }
+  })
+}

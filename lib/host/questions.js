@@ -1,0 +1,60 @@
+// Questions to the person behind an agent.
+
+import { codeOf } from '../errors.js'
+
+/** @typedef {import('./types.js').Context} Context */
+/** @typedef {{ selected: string[], custom?: string }} Answer */
+
+/**
+ * Gives the answers by question id, or why there are none. Nobody can answer in headless or for a sub-agent.
+ *
+ * @param {Context} ctx
+ * @param {{ agent?: import('./types.js').Agent, signal?: AbortSignal }} asker
+ * @param {import('./types.js').Question[]} questions
+ * @returns {Promise<Map<string, Answer> | 'dismissed' | 'nobody'>}
+ */
+export async function ask(ctx, { agent, signal }, questions) {
+  const service = ctx.get('userQuestions')
+  if (!service || !agent) return 'nobody'
+  try {
+    const { answers } = await service.ask({ agent, signal, questions })
+    return new Map(answers.map(answer => [answer.id, answer]))
+  } catch (error) {
+    return codeOf(error) === 'ASK_CANCELLED' || signal?.aborted ? 'dismissed' : 'nobody'
+  }
+}
+
+/**
+ * Whether the person picked this option and wrote nothing beside it. Free text is always on offer, and is no consent.
+ * @param {Answer | undefined} answer
+ * @param {string} label
+ */
+export function chose(answer, label) {
+  return answer?.selected.length === 1 && answer.selected[0] === label && !answer.custom?.trim()
+}
+
+/**
+ * Foreign text for a question's `detail`, which is Markdown. Characters that hide or reorder text are spelled out.
+ * @param {string} text
+ */
+export function quoted(text) {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2)
+  const fence = '`'.repeat(longestRun + 1)
+  const visible = text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, hidden => `\\u{${hidden.codePointAt(0)?.toString(16)}}`)
+  return `${fence}\n${visible}\n${fence}`
+}
+
+/**
+ * Asks the host's approval for one tool call, and throws the reason if it is not given.
+ * @param {Context} ctx
+ * @param {import('./types.js').Execution} exec
+ * @param {string} toolName
+ * @param {string} reason
+ */
+export async function requireApproval(ctx, { agent, callId, rootCallId = callId, signal }, toolName, reason) {
+  const outcome = agent && await ctx.get('approval')?.request({ agent, toolName, callId: rootCallId, reason, signal })
+  if (outcome === 'allowed-once') return
+  const cause = outcome === 'rejected' || outcome === 'cancelled' ? 'it was not given' : 'nobody can give it here'
+  throw new Error(`${toolName} did not run: it needs the user's approval, and ${cause}. Do not call it again unasked. `
+    + 'The user can change its rule in Settings → MCP.')
+}

@@ -1,0 +1,23 @@
+// What the system prompt says of the servers: their own instructions, and which of them have resources.
+
+import { addPromptSection } from './host/requests.js'
+import { hostHasResourceTools } from './host/resources.js'
+
+/** After the host's guidance on its own tools. */
+const ORDER = 190
+
+/** @param {import('./plugin.js').Plugin} plugin */
+export function mountInstructions({ ctx, views }) {
+  addPromptSection(ctx, {
+    name: 'mcp-native:servers',
+    order: ORDER,
+    text(agent) {
+      const { instructions = [], resourceServers = [] } = views.of(agent) ?? {}
+      const parts = instructions.map(({ server, text }) => `## Instructions from the MCP server "${server}"\n\n${text}`)
+      if (resourceServers.length > 0 && !hostHasResourceTools(ctx)) {
+        parts.unshift(`MCP servers with resources, for list_mcp_resources and read_mcp_resource: ${resourceServers.join(', ')}.`)
+      }
+      return parts.join('\n\n')
+    },
+  })
+}

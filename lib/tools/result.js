@@ -1,0 +1,79 @@
+// A hub's reply as the registry's value. The model's calls carry only rendered text, which the registry copies far
+// faster than a tree; a program gets the server's `{ content, structuredContent }`.
+
+/** @import { ContentBlock, Context, Execution, ToolDefinition, ToolResult } from '../host/types.js' */
+
+/** @typedef {{ content: ContentBlock[], card?: string }} Outcome */
+
+/**
+ * Content that `render` cannot derive from the value, by the call's arguments: the only other thing it is given.
+ * @type {WeakMap<object, ContentBlock[]>}
+ */
+const preparedContent = new WeakMap()
+/** @type {WeakMap<Execution, Outcome>} */
+const failures = new WeakMap()
+
+const PROPERTIES = { content: { type: 'array', items: {} }, structuredContent: {} }
+
+/** @type {ToolDefinition['output']} */
+export const OUTPUT = {
+  schema: { type: 'object', properties: PROPERTIES, required: ['content'], additionalProperties: false },
+  render,
+}
+
+/** @type {ToolDefinition['output']} */
+export const OUTPUT_WITH_CARD = {
+  schema: { ...OUTPUT.schema, properties: { ...PROPERTIES, mcpApp: { type: 'string' } } },
+  render,
+  presentationMeta: (_args, { mcpApp }) => mcpApp ? { mcpApp } : {},
+}
+
+/**
+ * The value of a call that succeeded.
+ * @param {Execution} exec
+ * @param {Outcome} outcome
+ * @param {unknown} [tree] What a program gets in place of the rendered content.
+ */
+export function success(exec, { content, card }, tree) {
+  const derivable = tree === undefined && content.every(block => block.type === 'text')
+  if (!derivable && exec.arguments instanceof Object) preparedContent.set(exec.arguments, content)
+  return tree ?? (card ? { content, mcpApp: card } : { content })
+}
+
+/**
+ * The error to throw for a call that failed.
+ * @param {Execution} exec
+ * @param {Outcome} outcome
+ */
+export function failure(exec, outcome) {
+  if (outcome.card || outcome.content.some(block => block.type !== 'text')) failures.set(exec, outcome)
+  return new Error(textOf(outcome.content))
+}
+
+/**
+ * The host keeps only the message of a thrown error. This gives a failure its images and its card back.
+ * @param {Context} ctx
+ */
+export function completeFailures(ctx) {
+  ctx.on('tools/execute', async (exec, next) => {
+    /** @type {ToolResult} */
+    const result = await next()
+    const outcome = result.isError ? failures.get(exec) : undefined
+    if (!outcome) return result
+    const content = [...result.content, ...outcome.content.filter(block => block.type !== 'text')]
+    return { ...result, content, ...outcome.card && { meta: { mcpApp: outcome.card } } }
+  })
+}
+
+/** @param {{ type: string, text?: string }[]} blocks */
+export function textOf(blocks) {
+  return blocks.flatMap(block => block.text ?? []).join('\n')
+}
+
+/** @type {ToolDefinition['output']['render']} */
+function render(args, { content }) {
+  const prepared = preparedContent.get(args)
+  // Used once: a policy that replaces the value must see its replacement rendered.
+  preparedContent.delete(args)
+  return prepared ?? content.map(/** @param {any} block */ block => ({ type: 'text', text: block?.text ?? `[${block?.type}]` }))
+}

@@ -1,0 +1,246 @@
+// Follows dsh's agents, and keeps the hub's view for each: what an agent in its workspace is offered.
+
+import { isDeepStrictEqual } from 'node:util'
+import { isSubagent, workspaceOf } from './host/agent.js'
+import { beforeEachRequest } from './host/requests.js'
+import { Roster } from './host/roster.js'
+
+/** @import { View } from '../types.js' */
+/** @import { Agent } from './host/types.js' */
+/** @import { Registration } from './host/roster.js' */
+/** @import { Plugin } from './plugin.js' */
+
+/**
+ * @typedef {{ workspace: string | undefined, agents: Set<Agent>, view?: View }} Place
+ *
+ * @typedef {object} Follower
+ * @property {string} subject What it keeps up to date, for a warning.
+ * @property {(view: View) => void} [global] Every agent is told afterwards.
+ * @property {(agent: Agent, view: View | undefined) => void} agent There is no view once the agent has left.
+ */
+
+/** How long a first prompt waits for servers whose tools are not known yet. */
+export const FIRST_PROMPT_WAIT_MS = 10_000
+
+/** @param {Plugin} plugin */
+export function mountViews({ views }) {
+  views.start()
+}
+
+export class Views {
+  #plugin
+  /** @type {Place} */
+  #global = { workspace: undefined, agents: new Set() }
+  /** @type {Map<string | undefined, Place>} */
+  #places = new Map([[undefined, this.#global]])
+  /** @type {Map<Agent, { place: Place, settled: Promise<void> }>} */
+  #members = new Map()
+  /** @type {Set<Follower>} */
+  #followers = new Set()
+  /** @type {Set<Place>} */
+  #stale = new Set()
+  #refreshing = Promise.resolve()
+  #changes = 0
+  #stopped = false
+
+  /** @param {Plugin} plugin */
+  constructor(plugin) {
+    this.#plugin = plugin
+  }
+
+  start() {
+    const { ctx } = this.#plugin
+    ctx.effect(() => () => {
+      this.#stopped = true
+      for (const agent of this.#members.keys()) this.#leave(agent)
+    })
+    // Newer hosts await this event, and fix a step's tools before they assemble it, so there the wait must be here.
+    ctx.on('agent/created', ({ agent }) => this.#join(agent))
+    ctx.on('agent/disposed', ({ agent }) => this.#leave(agent))
+    beforeEachRequest(ctx, (agent, signal) => this.#prepare(agent, signal))
+    this.#plugin.onChange(() => this.#refresh(this.#places.values()))
+
+    for (const agent of ctx.get('agents')?.list() ?? []) void this.#join(agent)
+    void this.#refresh([])
+  }
+
+  /** @param {Agent | undefined} agent */
+  of(agent) {
+    return (agent ? this.#members.get(agent)?.place : this.#global)?.view
+  }
+
+  /**
+   * Whether the broker's calls of this tool may overlap. The host asks without naming the agent.
+   * @param {string} name
+   */
+  isReadOnly(name) {
+    return [...this.#places.values()].some(({ view }) => view?.broker?.readOnly.includes(name))
+  }
+
+  /**
+   * Tells the follower of the present views and of each change, until the returned function is called.
+   * @param {Follower} follower
+   */
+  follow(follower) {
+    this.#followers.add(follower)
+    this.#announce([follower], this.#members.keys(), true)
+    return () => {
+      this.#followers.delete(follower)
+      for (const agent of this.#members.keys()) this.#tell(follower, agent, undefined)
+    }
+  }
+
+  /**
+   * Keeps, in each agent's own scope, the registrations that its view calls for.
+   * @param {string} subject
+   * @param {(view: View) => Map<string, Registration>} registrations
+   */
+  registerForEachAgent(subject, registrations) {
+    /** @type {WeakMap<Agent, Roster>} */
+    const rosters = new WeakMap()
+    return this.follow({
+      subject,
+      agent(agent, view) {
+        const roster = rosters.get(agent) ?? new Roster(agent.ctx)
+        rosters.set(agent, roster)
+        roster.match(view ? registrations(view) : new Map())
+      },
+    })
+  }
+
+  /**
+   * @param {Agent} agent
+   * @param {AbortSignal | undefined} signal
+   */
+  async #prepare(agent, signal) {
+    const before = this.#changes
+    await untilAborted(this.#join(agent), signal)
+    // The hub announces changes with a delay, and one that the last tool call made must show in this request.
+    const place = this.#members.get(agent)?.place
+    await this.#refresh(place ? [place] : [])
+    return this.#changes !== before
+  }
+
+  /**
+   * Resolves once the agent has its tools, or has waited long enough for them.
+   * @param {Agent} agent
+   */
+  #join(agent) {
+    const workspace = workspaceOf(agent)
+    const member = this.#members.get(agent)
+    if (this.#stopped || (member && member.place.workspace === workspace)) return member?.settled
+    // On newer hosts a session can change its directory.
+    this.#leave(agent)
+
+    const place = this.#places.get(workspace) ?? this.#open(/** @type {string} */ (workspace))
+    place.agents.add(agent)
+    const settled = this.#plugin.attempt('waiting for servers', async () => {
+      await this.#plugin.syncHost()
+      // Its parent has waited for the same servers.
+      const timeoutMs = isSubagent(agent) ? 0 : FIRST_PROMPT_WAIT_MS
+      await this.#plugin.requireHub().request('settle', { workspace, timeoutMs })
+      await this.#refresh([place])
+    })
+    this.#members.set(agent, { place, settled })
+    this.#announce(this.#followers, [agent], false)
+    return settled
+  }
+
+  /** @param {Agent} agent */
+  #leave(agent) {
+    const place = this.#members.get(agent)?.place
+    if (!place) return
+    for (const follower of this.#followers) this.#tell(follower, agent, undefined)
+    this.#members.delete(agent)
+    place.agents.delete(agent)
+    if (place.workspace !== undefined && place.agents.size === 0) {
+      this.#places.delete(place.workspace)
+      if (!this.#stopped) this.#count('closeWorkspace', place.workspace)
+    }
+  }
+
+  /** @param {string} workspace */
+  #open(workspace) {
+    /** @type {Place} */
+    const place = { workspace, agents: new Set() }
+    this.#places.set(workspace, place)
+    this.#count('openWorkspace', workspace)
+    return place
+  }
+
+  /**
+   * @param {'openWorkspace' | 'closeWorkspace'} operation
+   * @param {string} workspace
+   */
+  #count(operation, workspace) {
+    void this.#plugin.attempt(workspace, () => this.#plugin.requireHub().request(operation, { workspace }))
+  }
+
+  /**
+   * Fetches the global view and those of `places`. One refresh runs at a time, so an old view never follows a new one.
+   * @param {Iterable<Place>} places
+   */
+  #refresh(places) {
+    for (const place of [this.#global, ...places]) this.#stale.add(place)
+    return (this.#refreshing = this.#refreshing.then(async () => {
+      const due = [...this.#stale]
+      this.#stale.clear()
+      const views = await Promise.all(due.map(place => this.#fetch(place)))
+      const changed = due.filter((place, index) => !isDeepStrictEqual(place.view, views[index]))
+      if (this.#stopped || changed.length === 0) return
+
+      for (const [index, place] of due.entries()) place.view = views[index]
+      const isGlobal = changed.includes(this.#global)
+      this.#announce(this.#followers, isGlobal ? this.#members.keys() : changed.flatMap(one => [...one.agents]), isGlobal)
+    }))
+  }
+
+  /** @param {Place} place */
+  async #fetch({ workspace, view }) {
+    await this.#plugin.attempt(`listing the tools of ${workspace ?? 'every agent'}`, async () => {
+      if (!this.#stopped) view = await this.#plugin.requireHub().request('view', { workspace })
+    })
+    return view
+  }
+
+  /**
+   * @param {Iterable<Follower>} followers
+   * @param {Iterable<Agent>} agents
+   * @param {boolean} withGlobal
+   */
+  #announce(followers, agents, withGlobal) {
+    this.#changes += 1
+    const informed = [...agents].filter(agent => this.of(agent))
+    const { view } = this.#global
+    for (const follower of followers) {
+      if (withGlobal && view) void this.#plugin.attempt(follower.subject, () => follower.global?.(view))
+      for (const agent of informed) this.#tell(follower, agent, this.of(agent))
+    }
+  }
+
+  /**
+   * @param {Follower} follower
+   * @param {Agent} agent
+   * @param {View | undefined} view
+   */
+  #tell(follower, agent, view) {
+    void this.#plugin.attempt(`${follower.subject} in ${workspaceOf(agent)}`, () => follower.agent(agent, view))
+  }
+}
+
+/**
+ * @param {Promise<void> | undefined} work
+ * @param {AbortSignal | undefined} signal
+ * @returns {Promise<void>}
+ */
+function untilAborted(work, signal) {
+  return new Promise(resolve => {
+    if (!work || signal?.aborted) return resolve()
+    const done = () => {
+      signal?.removeEventListener('abort', done)
+      resolve()
+    }
+    signal?.addEventListener('abort', done)
+    void work.then(done)
+  })
+}
