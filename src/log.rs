@@ -36,25 +36,26 @@ pub struct Log(Arc<Mutex<Records>>);
 #[derive(Default)]
 struct Records {
     steps: VecDeque<Step>,
-    secrets: VecDeque<SecretString>,
+    configured: VecDeque<SecretString>,
+    issued: VecDeque<SecretString>,
 }
 
 impl Log {
     /// Keeps `secret` out of every later step and error, even where a server echoes it.
     pub fn conceal(&self, secret: &SecretString) {
-        let text = secret.expose_secret();
-        if text.len() < MIN_SECRET_BYTES {
-            return;
-        }
-        let secrets = &mut self.0.lock().secrets;
-        secrets.retain(|known| known.expose_secret() != text);
-        push_bounded(secrets, secret.clone(), MAX_SECRETS);
+        remember(&mut self.0.lock().issued, secret);
+    }
+
+    /// As `conceal`, for an entry's own secrets, which rotating tokens must not push out.
+    pub fn conceal_configured(&self, secret: &SecretString) {
+        remember(&mut self.0.lock().configured, secret);
     }
 
     pub fn redact(&self, text: &str) -> String {
         let records = self.0.lock();
+        let secrets = records.configured.iter().chain(&records.issued);
         let mut found: Vec<&str> =
-            records.secrets.iter().map(ExposeSecret::expose_secret).filter(|secret| text.contains(secret)).collect();
+            secrets.map(ExposeSecret::expose_secret).filter(|secret| text.contains(secret)).collect();
         // Longest first, so that a secret that holds another goes whole.
         found.sort_unstable_by_key(|secret| std::cmp::Reverse(secret.len()));
         found.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))
@@ -97,6 +98,14 @@ pub fn excerpt(text: &str, max_bytes: usize) -> String {
     }
 }
 
+fn remember(secrets: &mut VecDeque<SecretString>, secret: &SecretString) {
+    let text = secret.expose_secret();
+    if text.len() >= MIN_SECRET_BYTES {
+        secrets.retain(|known| known.expose_secret() != text);
+        push_bounded(secrets, secret.clone(), MAX_SECRETS);
+    }
+}
+
 fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, limit: usize) {
     if queue.len() == limit {
         queue.pop_front();
@@ -118,6 +127,14 @@ mod tests {
         let step = &log.steps()[0];
         assert_eq!(step.url.as_deref(), Some("https://example.com/[redacted]/mcp"));
         assert_eq!(step.detail, "refused [redacted]");
+    }
+
+    #[test]
+    fn a_configured_secret_outlasts_any_number_of_tokens() {
+        let log = Log::default();
+        log.conceal_configured(&"api-key".into());
+        (0..=MAX_SECRETS).for_each(|count| log.conceal(&format!("token-{count}").into()));
+        assert_eq!(log.redact("api-key"), "[redacted]");
     }
 
     #[test]

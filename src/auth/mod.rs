@@ -56,6 +56,8 @@ use grant::Grant;
 /// How long stopping waits for a refresh in flight, whose reply holds the only copy of a rotated token.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
+pub const GRANTS_FOLDER: &str = "grants";
+
 pub struct AuthOptions {
     pub name: String,
     pub url: Url,
@@ -230,7 +232,7 @@ impl Drop for Authenticator {
 }
 
 pub fn grant_file(store: &Store, entry: &Entry) -> PathBuf {
-    entry.preset.as_ref().map_or_else(|| store.entry_file("grants", &entry.id), |preset| preset.grant_file.clone())
+    entry.preset.as_ref().map_or_else(|| store.entry_file(GRANTS_FOLDER, &entry.id), |preset| preset.grant_file.clone())
 }
 
 /// [`Authenticator::account`] for a server whose entry has not been resolved yet.

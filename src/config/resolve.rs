@@ -72,7 +72,7 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn secret(&self, text: &str) -> SecretString {
         let secret = text.into();
-        self.log.conceal(&secret);
+        self.log.conceal_configured(&secret);
         secret
     }
 

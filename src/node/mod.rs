@@ -1,1 +1,168 @@
-//! node
+//! The napi binding, and the only code that knows Node. `lib/hub.js` is its one caller.
+//!
+//! Everything crosses as JSON text, typed by `types.d.ts`. A promise resolves to `{"Ok": …}` or `{"Err": …}`,
+//! because a napi rejection cannot carry our error's code.
+
+#[cfg(test)]
+mod declarations;
+mod operations;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::{AbortHandle, Abortable};
+use napi::bindgen_prelude::{Function, Object};
+use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use napi::{Env, JsDeferred};
+use napi_derive::napi;
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::runtime::{Builder, Runtime};
+
+use crate::error::{Code, Error, Result};
+use crate::hub::requester::Requester;
+use crate::hub::{Hub, catch_panic};
+
+/// How long a blocking task, such as a name lookup, may hold up the end of the threads.
+const THREAD_LIMIT: Duration = Duration::from_millis(500);
+
+type Resolver = Box<dyn FnOnce(Env) -> napi::Result<String> + Send>;
+
+/// The version of the package that this addon was built for.
+#[napi]
+pub fn version() -> &'static str {
+    env!("CARGO_PKG_VERSION")
+}
+
+/// One hub on a runtime of its own, so that disposing of it leaves no thread behind.
+#[napi]
+pub struct NativeHub {
+    running: Option<(Arc<Hub>, Runtime)>,
+    pending: Arc<Mutex<HashMap<u32, AbortHandle>>>,
+}
+
+#[napi]
+impl NativeHub {
+    /// `options` is a `HubOptions`, and each event a `HubEvent`. The listener does not keep the process alive.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(options: String, on_event: Function<String, ()>) -> napi::Result<Self> {
+        let options = parse(&options).map_err(|error| napi::Error::from_reason(error.message))?;
+        let listener = on_event.build_threadsafe_function().weak::<true>().build()?;
+        // One worker: the work is mostly waiting, and each further thread adds hops to a small call.
+        let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("dsh-mcp").enable_all().build()?;
+        let _inside = runtime.enter();
+        let hub = Hub::open(options, move |event| {
+            if let Ok(event) = serde_json::to_string(&event) {
+                listener.call(event, ThreadsafeFunctionCallMode::NonBlocking);
+            }
+        });
+        Ok(Self { running: Some((hub, runtime)), pending: Arc::default() })
+    }
+
+    /// Runs one of `Operations`. The caller chooses `id`, which names the request in events and to `cancel`.
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn request<'env>(
+        &self,
+        env: &'env Env,
+        id: u32,
+        operation: String,
+        input: String,
+        agent: Option<String>,
+    ) -> napi::Result<Object<'env>> {
+        let (deferred, promise) = env.create_deferred()?;
+        let reply = Reply(Some(deferred));
+        let Some((hub, runtime)) = &self.running else { return Ok(promise) };
+        let (hub, pending) = (hub.clone(), self.pending.clone());
+        let (abort, registration) = AbortHandle::new_pair();
+        pending.lock().insert(id, abort);
+        runtime.spawn(async move {
+            let requester = Requester { request: id, agent };
+            let work = catch_panic(operations::run(&hub, &operation, &input, &requester));
+            let outcome = Abortable::new(work, registration).await;
+            pending.lock().remove(&id);
+            if let Ok(outcome) = outcome {
+                reply.send(outcome.unwrap_or_else(failure));
+            }
+        });
+        Ok(promise)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cancel(&self, id: u32) {
+        if let Some(request) = self.pending.lock().remove(&id) {
+            request.abort();
+        }
+    }
+
+    /// Answers the `ask` event `id`. `null` means that nobody can.
+    #[napi(catch_unwind)]
+    pub fn answer(&self, id: u32, answer: String) {
+        if let Some((hub, _)) = &self.running {
+            hub.answer(id, serde_json::from_str(&answer).unwrap_or_default());
+        }
+    }
+
+    /// Cancels every request, closes every connection and ends the threads.
+    #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
+    pub fn dispose<'env>(&mut self, env: &'env Env) -> napi::Result<Object<'env>> {
+        let (deferred, promise) = env.create_deferred()?;
+        let reply = Reply(Some(deferred));
+        self.pending.lock().drain().for_each(|(_, request)| request.abort());
+        if let Some((hub, runtime)) = self.running.take() {
+            // A runtime cannot end itself, and the event loop must not wait for it.
+            std::thread::Builder::new().spawn(move || {
+                runtime.block_on(async move { hub.shutdown().await });
+                runtime.shutdown_timeout(THREAD_LIMIT);
+                drop(reply);
+            })?;
+        }
+        Ok(promise)
+    }
+}
+
+impl Drop for NativeHub {
+    fn drop(&mut self) {
+        if let Some((_, runtime)) = self.running.take() {
+            runtime.shutdown_background();
+        }
+    }
+}
+
+/// Settles its promise whatever becomes of the task that holds it.
+struct Reply(Option<JsDeferred<String, Resolver>>);
+
+impl Reply {
+    fn send(mut self, text: String) {
+        self.settle(|| text);
+    }
+
+    fn settle(&mut self, text: impl FnOnce() -> String) {
+        if let Some(deferred) = self.0.take() {
+            let text = text();
+            deferred.resolve(Box::new(|_| Ok(text)));
+        }
+    }
+}
+
+impl Drop for Reply {
+    fn drop(&mut self) {
+        self.settle(|| failure(Error::new(Code::Cancelled, "The request was cancelled")));
+    }
+}
+
+fn parse<T: DeserializeOwned>(input: &str) -> Result<T> {
+    serde_json::from_str(input).map_err(|cause| {
+        Error::new(Code::BadRequest, format!("The request is malformed: {cause}"))
+            .next_step("Correct it and send it again")
+    })
+}
+
+fn success(output: impl Serialize) -> Result<String> {
+    serde_json::to_string(&Ok::<_, ()>(output)).map_err(Error::internal)
+}
+
+fn failure(error: Error) -> String {
+    serde_json::json!({ "Err": error }).to_string()
+}

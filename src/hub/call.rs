@@ -1,0 +1,178 @@
+//! The one call path. Direct calls, the broker, Apps, the API and the CLI all pass its visibility checks and rules.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::Hub;
+use super::offer::Source;
+use super::requester::Requester;
+use super::scope::Target;
+use super::server::{Role, Server};
+use crate::entry::{Entry, Rule};
+use crate::error::{Code, Error, Result};
+use crate::session::{Session, ToolCall};
+use crate::tools::{Tool, public_name};
+
+const DEFAULT_TIMEOUT_MS: u64 = 60_000;
+/// A smaller value was most likely meant as seconds.
+const MIN_TIMEOUT_MS: u64 = 1000;
+
+pub struct Call {
+    /// The public name or, from an App, the server's own name for it.
+    pub tool: String,
+    /// JSON text.
+    pub arguments: String,
+    pub workspace: Option<PathBuf>,
+    pub origin: Origin,
+    /// A person has agreed to this call, as an `ask` rule demands.
+    pub approved: bool,
+}
+
+pub enum Origin {
+    /// The model, or a person who sees what it would.
+    Model,
+    /// An App of the server with this id.
+    App { server: String },
+}
+
+pub struct Called {
+    pub source: Source,
+    pub tool: Arc<Tool>,
+    pub result: Box<RawValue>,
+}
+
+impl Hub {
+    pub async fn call(self: &Arc<Self>, call: &Call, requester: &Requester) -> Result<Called> {
+        let workspace = self.enter(call.workspace.as_deref()).await?;
+        let workspace = workspace.as_deref();
+        let mut resent = false;
+        loop {
+            let (source, tool, session) = self.admit(call, workspace).await?;
+            let server = &source.server;
+            let arguments = tool.prepare_arguments(&call.arguments)?;
+            let timeout = self.timeout(&source.entry);
+            let request = ToolCall { name: &tool.name, definition: &tool.raw, arguments: &arguments, timeout };
+            let outcome = session.call_tool(request, &self.caller(requester, server, workspace)).await;
+            let outcome = outcome.map_err(|error| server.log.redact_error(error));
+            server.note_call(&outcome);
+            match outcome {
+                Ok(result) => return Ok(Called { source, tool, result }),
+                Err(error) => {
+                    server.log.step("call", format_args!("{}: {error}", tool.name));
+                    if resent || !may_resend(error.code, &tool) || server.retired.is_cancelled() {
+                        return Err(error);
+                    }
+                    resent = true;
+                }
+            }
+        }
+    }
+
+    /// Checks the call, then starts the server. A start lists the tools afresh, so the check is made again after it.
+    async fn admit(
+        self: &Arc<Self>,
+        call: &Call,
+        workspace: Option<&Path>,
+    ) -> Result<(Source, Arc<Tool>, Arc<Session>)> {
+        let mut started: Option<(Arc<Server>, Arc<Session>)> = None;
+        loop {
+            let (source, tool) = self.locate(call, workspace).await?;
+            check_rule(&source, &tool, call)?;
+            let session = match started {
+                Some((server, session)) if Arc::ptr_eq(&server, &source.server) => Some(session),
+                _ => source.server.live_session(),
+            };
+            if let Some(session) = session {
+                return Ok((source, tool, session));
+            }
+            started = Some((source.server.clone(), source.server.session().await?));
+        }
+    }
+
+    async fn locate(self: &Arc<Self>, call: &Call, workspace: Option<&Path>) -> Result<(Source, Arc<Tool>)> {
+        match &call.origin {
+            Origin::Model => self.locate_for_model(&call.tool, workspace).await,
+            Origin::App { server } => {
+                let target = Target { server: server.clone(), workspace: workspace.map(Path::to_owned) };
+                locate_for_app(&self.find_visible(&target).await?, &call.tool).await
+            }
+        }
+    }
+
+    async fn locate_for_model(&self, name: &str, workspace: Option<&Path>) -> Result<(Source, Arc<Tool>)> {
+        let mut offer = self.offer_in(workspace);
+        // A server with no catalog yet either gets one now or says what is in the way, such as a login.
+        if !offer.tools.contains_key(name)
+            && let Some(server) = self.unlisted_owner(name, workspace)
+        {
+            server.session().await?;
+            offer = self.offer_in(workspace);
+        }
+        let offered = offer.tools.get(name).ok_or_else(|| offer.unknown_tool(name))?;
+        Ok((offered.source.clone(), offered.tool.clone()))
+    }
+
+    fn unlisted_owner(&self, name: &str, workspace: Option<&Path>) -> Option<Arc<Server>> {
+        let scopes = self.scopes.lock();
+        let owners = scopes
+            .visible(workspace)
+            .filter(|server| server.role != Role::CardsOnly && name.starts_with(&public_name(&server.entry(), "")));
+        owners.min_by_key(|server| server.gate.is_some()).filter(|server| server.stock().is_none()).cloned()
+    }
+
+    fn timeout(&self, entry: &Entry) -> Duration {
+        let row = self.services.options.tool_call_timeout_ms.as_ref().and_then(|value| match value {
+            Value::String(text) => text.trim().parse().ok(),
+            number => number.as_f64().map(|ms| ms as u64),
+        });
+        let chosen = [entry.spec.timeout, row].into_iter().flatten().find(|ms| *ms >= MIN_TIMEOUT_MS);
+        // Capped, because adding a huge duration to the clock overflows.
+        Duration::from_millis(chosen.unwrap_or(DEFAULT_TIMEOUT_MS).min(u32::MAX.into()))
+    }
+
+    /// The App of a tool, unless `apps.servers` leaves its server out.
+    pub(super) fn app_uri<'a>(&self, source: &Source, tool: &'a Tool) -> Option<&'a str> {
+        tool.app_uri.as_deref().filter(|_| self.services.options.apps.allows(&source.entry.name))
+    }
+}
+
+async fn locate_for_app(server: &Arc<Server>, name: &str) -> Result<(Source, Arc<Tool>)> {
+    if server.stock().is_none() {
+        server.session().await?;
+    }
+    let found = Source::of(server).and_then(|source| {
+        let tool = source.stock.catalog.tool(name)?.clone();
+        Some((source, tool))
+    });
+    match found {
+        Some((source, tool)) if tool.for_app => Ok((source, tool)),
+        Some(_) => Err(Error::new(Code::Forbidden, format!("The tool \"{name}\" is not open to Apps"))),
+        None => Err(Error::new(Code::UnknownTool, format!("This App's server has no tool \"{name}\""))),
+    }
+}
+
+fn check_rule(source: &Source, tool: &Tool, call: &Call) -> Result<()> {
+    let name = &call.tool;
+    match source.rule(tool) {
+        Rule::Off => Err(Error::new(Code::Forbidden, format!("The tool \"{name}\" is switched off"))
+            .next_step("The user can switch it on in Settings → MCP")),
+        Rule::Ask if !call.approved => {
+            Err(Error::new(Code::ApprovalRequired, format!("The tool \"{name}\" needs the user's approval"))
+                .next_step("Call it again to ask for that; the user can also allow it in Settings → MCP"))
+        }
+        Rule::Allow | Rule::Ask => Ok(()),
+    }
+}
+
+/// Only what never ran, or what the tool itself declares harmless to repeat. Its name is no evidence.
+fn may_resend(code: Code, tool: &Tool) -> bool {
+    match code {
+        Code::NetworkError | Code::SessionExpired => true,
+        Code::OutcomeUnknown => tool.read_only || tool.idempotent,
+        _ => false,
+    }
+}

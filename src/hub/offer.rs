@@ -1,0 +1,144 @@
+//! Which tools an agent in a workspace gets. The answer comes from catalogs, never from live connections.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::Hub;
+use super::broker::SearchIndex;
+use super::server::{Role, Server, Stock};
+use crate::config::OnDemand;
+use crate::entry::{Entry, Rule};
+use crate::error::Result;
+use crate::tools::{Tool, public_name};
+
+/// Beyond either of these, `onDemand: "auto"` offers tools through the broker.
+const MAX_DIRECT_TOOLS: usize = 100;
+const MAX_DIRECT_BYTES: usize = 64 * 1024;
+
+pub struct Offer {
+    /// The servers that have a catalog, by name.
+    pub sources: Vec<Source>,
+    /// Every tool that the model may call, directly or through the broker, by public name, in a stable order.
+    pub tools: IndexMap<String, Offered>,
+    /// Whether servers without `alwaysLoad` are reached through the broker.
+    pub brokered: bool,
+    pub search: SearchIndex,
+    on_demand: OnDemand,
+}
+
+#[derive(Clone)]
+pub struct Source {
+    pub server: Arc<Server>,
+    pub entry: Arc<Entry>,
+    pub stock: Arc<Stock>,
+}
+
+pub struct Offered {
+    pub source: Source,
+    pub tool: Arc<Tool>,
+    pub rule: Rule,
+}
+
+/// A tool of ours, as the model sees it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Definition {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema, as text.
+    pub parameters: String,
+}
+
+impl Source {
+    pub fn of(server: &Arc<Server>) -> Option<Self> {
+        Some(Self { stock: server.stock()?, entry: server.entry(), server: server.clone() })
+    }
+
+    /// A permission that the user gave holds only for the definition that they saw.
+    pub fn rule(&self, tool: &Tool) -> Rule {
+        match self.entry.spec.rule_for(&tool.name) {
+            Some(Rule::Allow) if self.stock.changes.contains_key(&tool.name) => Rule::Ask,
+            rule => rule.unwrap_or_default(),
+        }
+    }
+
+    fn always_loads(&self) -> bool {
+        self.server.role != Role::Ours || self.entry.spec.always_load == Some(true)
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.entry, &other.entry) && Arc::ptr_eq(&self.stock, &other.stock)
+    }
+}
+
+impl Offer {
+    fn new(sources: Vec<Source>, on_demand: OnDemand) -> Self {
+        let mut tools = IndexMap::new();
+        for source in sources.iter().filter(|source| source.server.role != Role::CardsOnly) {
+            for tool in source.stock.catalog.tools.iter().filter(|tool| tool.for_model) {
+                let rule = source.rule(tool);
+                if rule != Rule::Off {
+                    let offered = Offered { source: source.clone(), tool: tool.clone(), rule };
+                    tools.entry(public_name(&source.entry, &tool.name)).or_insert(offered);
+                }
+            }
+        }
+        let bytes = || tools.iter().map(|(name, offered)| definition_bytes(name, &offered.tool)).sum::<usize>();
+        let wanted = match on_demand {
+            OnDemand::On => true,
+            OnDemand::Off => false,
+            OnDemand::Auto => tools.len() > MAX_DIRECT_TOOLS || bytes() > MAX_DIRECT_BYTES,
+        };
+        let brokered = wanted && tools.values().any(|offered| !offered.source.always_loads());
+        Self { sources, tools, brokered, search: SearchIndex::default(), on_demand }
+    }
+
+    pub fn is_direct(&self, source: &Source) -> bool {
+        !self.brokered || source.always_loads()
+    }
+
+    fn is_of(&self, sources: &[Source], on_demand: OnDemand) -> bool {
+        self.on_demand == on_demand
+            && self.sources.len() == sources.len()
+            && self.sources.iter().zip(sources).all(|(ours, theirs)| ours.is(theirs))
+    }
+}
+
+/// What a tool adds to each model request.
+pub fn definition_bytes(name: &str, tool: &Tool) -> usize {
+    name.len() + tool.description.len() + tool.parameters.len()
+}
+
+impl Hub {
+    /// The same `Offer` until a catalog, an entry or a setting in it changes.
+    pub(super) async fn offer(self: &Arc<Self>, workspace: Option<&Path>) -> Result<Arc<Offer>> {
+        let workspace = self.enter(workspace).await?;
+        Ok(self.offer_in(workspace.as_deref()))
+    }
+
+    /// `workspace` is a real path from `enter`.
+    pub(super) fn offer_in(&self, workspace: Option<&Path>) -> Arc<Offer> {
+        let generation = self.services.events.generation();
+        let scopes = &mut *self.scopes.lock();
+        if let Some((checked, offer)) = &scopes.workspace(workspace).unwrap_or(&scopes.global).offer
+            && *checked == generation
+        {
+            return offer.clone();
+        }
+        let mut sources: Vec<_> = scopes.visible(workspace).filter_map(Source::of).collect();
+        sources.sort_by(|a, b| a.entry.name.cmp(&b.entry.name));
+        let on_demand = scopes.global.layer.on_demand;
+        // Most workspaces add nothing, and so share one offer and one search index.
+        let known = scopes.workspaces.values().chain([&scopes.global]).filter_map(|scope| scope.offer.as_ref());
+        let offer = match known.map(|(_, offer)| offer).find(|offer| offer.is_of(&sources, on_demand)) {
+            Some(offer) => offer.clone(),
+            None => Arc::new(Offer::new(sources, on_demand)),
+        };
+        let scope = workspace.and_then(|path| scopes.workspaces.get_mut(path)).unwrap_or(&mut scopes.global);
+        scope.offer = Some((generation, offer.clone()));
+        offer
+    }
+}

@@ -1,0 +1,62 @@
+//! Who made a request, so that what a server asks meanwhile goes back to them and to nobody else.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use super::Hub;
+use super::events::{Event, Events, Question};
+use super::server::Server;
+use crate::entry::Entry;
+use crate::session::{Caller, InputRequest, Progress};
+
+pub struct Requester {
+    /// The host's number for the request.
+    pub request: u32,
+    pub agent: Option<String>,
+}
+
+impl Hub {
+    /// `workspace` is the root that `server` is told of.
+    pub(super) fn caller(&self, requester: &Requester, server: &Server, workspace: Option<&Path>) -> Arc<dyn Caller> {
+        Arc::new(HostCaller {
+            request: requester.request,
+            agent: requester.agent.clone(),
+            workspace: workspace.map(Path::to_owned),
+            entry: server.entry(),
+            events: self.services.events.clone(),
+        })
+    }
+}
+
+struct HostCaller {
+    request: u32,
+    agent: Option<String>,
+    workspace: Option<PathBuf>,
+    entry: Arc<Entry>,
+    events: Arc<Events>,
+}
+
+impl Caller for HostCaller {
+    fn agent(&self) -> Option<&str> {
+        self.agent.as_deref()
+    }
+
+    fn workspace(&self) -> Option<&Path> {
+        self.workspace.as_deref()
+    }
+
+    fn progress(&self, progress: Progress) {
+        self.events.emit(Event::Progress { request: self.request, progress });
+    }
+
+    fn input(&self, input: InputRequest) -> BoxFuture<'_, Option<Value>> {
+        let (request, server) = (self.request, self.entry.name.clone());
+        Box::pin(self.events.ask(match input {
+            InputRequest::Elicitation(params) => Question::Elicitation { request, server, params },
+            InputRequest::Sampling(params) => Question::Sampling { request, server, params },
+        }))
+    }
+}

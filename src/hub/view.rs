@@ -1,0 +1,166 @@
+//! An offer as the host needs it: what to register, and what to put in the prompt.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::offer::{Definition, Offer, Offered, Source, definition_bytes};
+use super::scope::Place;
+use super::server::Role;
+use super::{Hub, broker};
+use crate::digest::sha256_hex;
+use crate::entry::Rule;
+use crate::error::Result;
+use crate::log::excerpt;
+
+const MAX_INSTRUCTION_BYTES: usize = 4 * 1024;
+const MAX_ALL_INSTRUCTION_BYTES: usize = 32 * 1024;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct View {
+    /// The tools to register, in a stable order.
+    pub tools: Vec<ToolDefinition>,
+    pub broker: Option<Broker>,
+    pub instructions: Vec<Instructions>,
+    pub prompts: Vec<OfferedPrompt>,
+    pub skills: Vec<OfferedSkill>,
+    pub resource_servers: Vec<String>,
+    /// What `tools` and `broker` add to each model request.
+    pub definition_bytes: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ToolDefinition {
+    /// The public name.
+    pub name: String,
+    pub server: String,
+    pub server_id: String,
+    /// The server's own name for it.
+    pub tool: String,
+    pub description: String,
+    /// A JSON Schema, as text.
+    pub parameters: String,
+    /// Changes only when the registration must.
+    pub revision: String,
+    pub read_only: bool,
+    pub rule: Rule,
+    pub app: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Broker {
+    pub definitions: Vec<Definition>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Instructions {
+    pub server: String,
+    pub text: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct OfferedPrompt {
+    pub server: String,
+    /// As the server listed it.
+    #[cfg_attr(test, ts(type = "JsonValue"))]
+    pub prompt: Box<RawValue>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct OfferedSkill {
+    pub server: String,
+    /// As the server listed it.
+    #[cfg_attr(test, ts(type = "JsonValue"))]
+    pub skill: Box<RawValue>,
+}
+
+impl Hub {
+    pub async fn view(self: &Arc<Self>, input: Place) -> Result<View> {
+        let offer = self.offer(input.workspace.as_deref()).await?;
+        let direct = || offer.tools.iter().filter(|(_, offered)| offer.is_direct(&offered.source));
+        let broker = offer.brokered.then(|| Broker { definitions: broker::definitions(&offer) });
+        let broker_bytes = broker.iter().flat_map(|broker| &broker.definitions);
+        let broker_bytes = broker_bytes.map(|tool| tool.name.len() + tool.description.len() + tool.parameters.len());
+        let direct_bytes = direct().map(|(name, offered)| definition_bytes(name, &offered.tool));
+
+        let mut view = View {
+            tools: direct().map(|(name, offered)| self.definition(name, offered)).collect(),
+            definition_bytes: direct_bytes.chain(broker_bytes).sum(),
+            broker,
+            instructions: instructions(&offer),
+            prompts: Vec::new(),
+            skills: Vec::new(),
+            resource_servers: Vec::new(),
+        };
+        for Source { entry, stock, server } in &offer.sources {
+            if server.role == Role::Ours {
+                let (listing, server) = (&stock.catalog.listing, || entry.name.clone());
+                let prompts = listing.prompts.iter().cloned();
+                view.prompts.extend(prompts.map(|prompt| OfferedPrompt { server: server(), prompt }));
+                view.skills
+                    .extend(listing.skills.iter().cloned().map(|skill| OfferedSkill { server: server(), skill }));
+                view.resource_servers.extend(listing.has_resources.then(server));
+            }
+        }
+        Ok(view)
+    }
+
+    pub(super) fn definition(&self, name: &str, Offered { source, tool, rule }: &Offered) -> ToolDefinition {
+        let (description, parameters) = match source.server.role {
+            Role::StandIn => verbatim(&tool.raw),
+            _ => None,
+        }
+        .unwrap_or_else(|| (tool.description.clone(), tool.parameters.clone()));
+        let app = self.app_uri(source, tool).is_some();
+        let flags = [u8::from(tool.read_only), *rule as u8, u8::from(app)];
+        ToolDefinition {
+            name: name.to_owned(),
+            server: source.entry.name.clone(),
+            server_id: source.entry.id.clone(),
+            tool: tool.name.clone(),
+            revision: sha256_hex([source.entry.id.as_bytes(), description.as_bytes(), parameters.as_bytes(), &flags]),
+            description,
+            parameters,
+            read_only: tool.read_only,
+            rule: *rule,
+            app,
+        }
+    }
+}
+
+/// A definition as the built-in client gives it, since other plugins fingerprint those.
+fn verbatim(tool: &RawValue) -> Option<(String, String)> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Listed<'a> {
+        description: Option<String>,
+        #[serde(borrow)]
+        input_schema: &'a RawValue,
+    }
+
+    let listed: Listed = serde_json::from_str(tool.get()).ok()?;
+    Some((listed.description.unwrap_or_default(), listed.input_schema.get().to_owned()))
+}
+
+/// Those of direct servers; a hidden server's come with its search results.
+fn instructions(offer: &Offer) -> Vec<Instructions> {
+    let direct = offer.sources.iter().filter(|source| source.server.role == Role::Ours && offer.is_direct(source));
+    let given: Vec<_> = direct
+        .filter_map(|source| Some((&source.entry.name, source.stock.catalog.listing.instructions.as_deref()?.trim())))
+        .filter(|(_, text)| !text.is_empty())
+        .collect();
+    let share = MAX_INSTRUCTION_BYTES.min(MAX_ALL_INSTRUCTION_BYTES / given.len().max(1));
+    given
+        .into_iter()
+        .map(|(server, text)| Instructions { server: server.clone(), text: excerpt(text, share) })
+        .collect()
+}

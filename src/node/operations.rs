@@ -1,0 +1,61 @@
+//! Everything that JavaScript can ask of a hub. A line here makes `hub.request(name, input)` exist, and typed.
+
+use std::sync::Arc;
+
+use super::{parse, success};
+use crate::error::{Code, Error, Result};
+use crate::hub::Hub;
+use crate::hub::requester::Requester;
+
+/// `name => method` for `async fn method(self: &Arc<Self>, input) -> Result<output>`.
+/// `name => method + requester` also passes who is asking, for methods that talk to a server.
+macro_rules! operations {
+    ($($name:literal => $method:ident $(+ $requester:ident)?,)*) => {
+        pub async fn run(hub: &Arc<Hub>, operation: &str, input: &str, requester: &Requester) -> Result<String> {
+            match operation {
+                // Boxed, so that a small call does not carry the state of the largest operation.
+                $($name => success(Box::pin(hub.$method(parse(input)? $(, { let $requester = requester; $requester })?)).await?),)*
+                _ => Err(Error::new(Code::NotFound, format!("There is no operation \"{operation}\""))),
+            }
+        }
+
+        #[cfg(test)]
+        pub fn declare(declarations: &mut super::declarations::Declarations) {
+            $(declarations.operation($name, async |hub: Arc<Hub>, input, _requester: Requester| {
+                hub.$method(input $(, { let $requester = &_requester; $requester })?).await
+            });)*
+        }
+    };
+}
+
+operations! {
+    // What agents get.
+    "view" => view,
+    "settle" => settle,
+    "call" => call_for + requester,
+    "openWorkspace" => open_workspace,
+    "closeWorkspace" => close_workspace,
+    "setHost" => set_host,
+
+    // On-demand tools.
+    "searchTools" => search_tools,
+    "describeTool" => describe_tool,
+
+    // Resources, prompts and skills.
+
+    // What people see.
+    "servers" => servers,
+    "server" => server,
+    "tools" => tools,
+    "logs" => logs,
+    "retry" => retry,
+    "acceptTool" => accept_tool,
+
+    // Signing in.
+
+    // Editing and importing.
+
+    // Apps.
+
+    // The HTTP API.
+}

@@ -1,0 +1,512 @@
+// Generated from the Rust types by `UPDATE_GENERATED=1 cargo test generated_`. Do not edit.
+
+export interface Operations {
+  view: { input: Place, output: View }
+  settle: { input: Settle, output: null }
+  call: { input: CallRequest, output: CallReply }
+  openWorkspace: { input: InWorkspace, output: null }
+  closeWorkspace: { input: InWorkspace, output: null }
+  setHost: { input: HostServers, output: null }
+  searchTools: { input: SearchTools, output: FoundTools }
+  describeTool: { input: DescribeTool, output: DescribedTool }
+  servers: { input: Place, output: Servers }
+  server: { input: Target, output: ServerView }
+  tools: { input: Target, output: ServerTools }
+  logs: { input: Target, output: Array<Step> }
+  retry: { input: Target, output: ServerView }
+  acceptTool: { input: ToolTarget, output: null }
+}
+
+/**
+ * The plugin row's `apps` field.
+ */
+export type AppsOptions = {
+/**
+ * 0 lets the system choose.
+ */
+sandboxPort: number,
+/**
+ * The names of the servers whose Apps are shown. Empty means all.
+ */
+servers: Array<string>, };
+
+export type AuthMode = "oauth" | "static" | "none";
+
+/**
+ * Times are epoch milliseconds, except `obtainedAt`.
+ */
+export type AuthStatus = {
+/**
+ * There is a token that works, or that can be refreshed.
+ */
+authorized: boolean, expired: boolean, expiresAt: number | null, refreshable: boolean, scope: string | null, clientId: string | null,
+/**
+ * RFC 3339.
+ */
+obtainedAt: string | null,
+/**
+ * There was a login, and only a new one can replace it.
+ */
+needsReauth: boolean,
+/**
+ * The scopes that the server wants beyond this login's. Empty if it did not name them.
+ */
+insufficientScope: string | null, loginPending: boolean, authorizeUrl: string | null,
+/**
+ * The code to enter at `authorizeUrl`, in the device flow.
+ */
+userCode: string | null, lastLogin: LoginOutcome | null, lastRefreshAt: number | null, lastRefreshError: string | null,
+/**
+ * The last refresh failed without ending the login, and the next use tries again.
+ */
+retrying: boolean,
+/**
+ * The login could not be saved, or discovery had to guess.
+ */
+warning: string | null, };
+
+export type Block = { "type": "text", text: string, } | { "type": "image",
+/**
+ * Base64.
+ */
+data: string, mimeType: string, };
+
+export type Broker = { definitions: Array<Definition>, };
+
+export type CallOutput = "model" | "modelWithImages" | "program" | "programWithImages" | "raw";
+
+export type CallReply = { isError: boolean, blocks: Array<Block>, json?: string,
+/**
+ * JSON text from which the browser shows the tool's App, if it has one.
+ */
+card?: string, };
+
+export type CallRequest = {
+/**
+ * The public name.
+ */
+tool: string,
+/**
+ * JSON text, so that its digits arrive as they were given.
+ */
+arguments: string, workspace?: string,
+/**
+ * A person has agreed to this call, as an `ask` rule demands.
+ */
+approved?: boolean, output: CallOutput, };
+
+/**
+ * Both definitions as indented JSON with sorted keys, ready to be compared line by line.
+ */
+export type Change = { before: string, after: string, };
+
+/**
+ * A tool of ours, as the model sees it.
+ */
+export type Definition = { name: string, description: string,
+/**
+ * A JSON Schema, as text.
+ */
+parameters: string, };
+
+export type DescribeTool = { workspace?: string,
+/**
+ * The public name.
+ */
+name: string, };
+
+export type DescribedTool = { name: string, server: string, tool: string, description: string, inputSchema: JsonValue, };
+
+/**
+ * Legacy revisions (2024-11-05 to 2025-11-25) open with a handshake; modern ones (2026-07-28) have none.
+ */
+export type Era = "legacy" | "modern";
+
+/**
+ * What went wrong. The snake-case names are public: they cross napi and appear in the HTTP API and the CLI.
+ */
+export type ErrorCode = "bad_request" | "not_found" | "conflict" | "forbidden" | "cancelled" | "limit_exceeded" | "invalid_config" | "unset_variable" | "untrusted" | "disabled" | "storage" | "unknown_tool" | "invalid_arguments" | "approval_required" | "spawn_failed" | "network_error" | "outcome_unknown" | "session_expired" | "timeout" | "http_error" | "rpc_error" | "parse_error" | "initialize_failed" | "unsafe_address" | "not_authorized" | "insufficient_scope" | "unauthorized" | "expired_no_refresh" | "refresh_rejected" | "refresh_failed" | "discovery_failed" | "registration_failed" | "missing_client_id" | "port_in_use" | "listen_failed" | "authorize_denied" | "missing_code" | "state_mismatch" | "issuer_mismatch" | "login_timeout" | "login_aborted" | "token_exchange_failed" | "bad_token_response" | "internal_error";
+
+export type Failure = { code: ErrorCode,
+/**
+ * The cause, then the next step.
+ */
+message: string,
+/**
+ * The entry field at fault, so that a form can show the error beside it.
+ */
+field?: string, };
+
+export type FoundTool = {
+/**
+ * The public name.
+ */
+name: string, server: string,
+/**
+ * The server's own name for it.
+ */
+tool: string, description: string, score: number, signature?: string, };
+
+export type FoundTools = { query: string,
+/**
+ * How many tools match, shown or not.
+ */
+total: number, matches: Array<FoundTool>,
+/**
+ * Those of the hidden servers behind the best matches.
+ */
+instructions?: Array<Instructions>,
+/**
+ * Every server, when nothing matched or nothing was asked.
+ */
+servers?: string, };
+
+export type GrantKind = "authorization_code" | "device_code" | "client_credentials" | "cross_app_access" | "workload_identity";
+
+export type HostRow = { name: string,
+/**
+ * The row's evaluated config.
+ */
+config: unknown,
+/**
+ * Serve its tools too, and not only its Apps.
+ */
+registerTools: boolean, };
+
+export type HostServers = { taken: Array<TakenName>, rows: Array<HostRow>, };
+
+export type HubEvent = { "type": "changed" } | { "type": "progress", request: number, progress: Progress, } | { "type": "ask", id: number, question: Question, } | { "type": "withdrawn", id: number, };
+
+export type HubOptions = {
+/**
+ * `$DSH_HOME`.
+ */
+home: string,
+/**
+ * Variables for entries, the proxy, extra CAs and `BROWSER`.
+ */
+env: { [key in string]: string },
+/**
+ * The environment that every local server starts from.
+ */
+childEnv: { [key in string]: string },
+/**
+ * Anything but a number from 1000 up counts as unset.
+ */
+toolCallTimeoutMs?: unknown, publicOrigins?: Array<string>,
+/**
+ * `false`, or fields that override those in mcp.json.
+ */
+undermind?: unknown, apps?: AppsOptions,
+/**
+ * What `setHost` would say, known from the start so that a name that is taken never connects.
+ */
+host?: HostServers,
+/**
+ * For a one-shot caller such as the CLI: no file is watched, and nothing connects until asked.
+ */
+passive?: boolean, };
+
+export type InWorkspace = { workspace: string, };
+
+export type Instructions = { server: string, text: string, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type LoginOutcome = { ok: boolean, at: number, scope?: string, expiresAt?: number, code?: ErrorCode, message?: string, };
+
+/**
+ * Overrides for what OAuth would otherwise discover, and the settings of grants that need no browser.
+ */
+export type OAuthSpec = { grant?: GrantKind,
+/**
+ * The name that dynamic registration gives the provider.
+ */
+clientName?: string,
+/**
+ * The URL of a client metadata document, used only where the provider supports them.
+ */
+clientMetadataUrl?: string,
+/**
+ * The authorization server. Setting it also accepts metadata that names it.
+ */
+issuer?: string, metadataUrl?: string, authorizeEndpoint?: string, tokenEndpoint?: string, registrationEndpoint?: string, revocationEndpoint?: string, tokenEndpointAuthMethod?: string,
+/**
+ * Sent exactly as written.
+ */
+redirectUri?: string,
+/**
+ * The `resource` parameter, or `false` to send none.
+ */
+resource?: ResourceParameter,
+/**
+ * `false` never asks for the `offline_access` scope.
+ */
+offlineAccess?: boolean,
+/**
+ * `false` leaves out `prompt=consent`, which some providers reject.
+ */
+promptConsent?: boolean,
+/**
+ * Binds tokens to a key (RFC 9449).
+ */
+dpop?: boolean,
+/**
+ * The variable that holds the client's private key, as PEM.
+ */
+privateKeyEnv?: string, privateKeyFile?: string, signingAlgorithm?: string, keyId?: string,
+/**
+ * The variable that holds the workload's JWT or, for cross-app access, the user's ID token.
+ */
+assertionEnv?: string,
+/**
+ * A file that holds that JWT. It is read at each use, since platforms rotate it.
+ */
+assertionFile?: string, idpIssuer?: string, idpTokenEndpoint?: string, idpClientId?: string, idpClientSecretEnv?: string, requestTimeoutMs?: number, loginTimeoutMs?: number, };
+
+export type OfferedPrompt = { server: string,
+/**
+ * As the server listed it.
+ */
+prompt: JsonValue, };
+
+export type OfferedSkill = { server: string,
+/**
+ * As the server listed it.
+ */
+skill: JsonValue, };
+
+/**
+ * Whether tools are found by search instead of being offered all at once.
+ */
+export type OnDemand = "auto" | "on" | "off";
+
+export type Place = { workspace?: string, };
+
+export type Problem = {
+/**
+ * The id that the entry has once it is mended, where that is certain.
+ */
+id: string | null, name: string | null, file: string, line: number | null,
+/**
+ * Its message begins with the file and the line.
+ */
+error: Failure, };
+
+export type Progress = { progress: number, total: number | null, message: string | null, };
+
+export type Question = { "kind": "variables", names: Array<string>, } | { "kind": "elicitation", request: number, server: string, params: JsonValue, } | { "kind": "sampling", request: number, server: string, params: JsonValue, };
+
+/**
+ * A listed item that cannot be offered as a tool.
+ */
+export type Rejected = { name: string, reason: string, };
+
+export type ResourceParameter = boolean | string;
+
+export type Rule = "allow" | "ask" | "off";
+
+export type SearchTools = { workspace?: string,
+/**
+ * Without one, the catalog is listed.
+ */
+query?: string, server?: string,
+/**
+ * Brought into the range from 1 to 50.
+ */
+limit?: number, offset?: number, };
+
+export type ServerSource = "user" | "workspace" | "preset" | "host";
+
+export type ServerStatus = "connected" | "connecting" | "configured" | "needs-auth" | "authorizing" | "error" | "disabled" | "conflict" | "untrusted";
+
+export type ServerTools = { tools: Array<ToolView>, rejected: Array<Rejected>, };
+
+export type ServerView = { id: string, name: string, workspace: string | null, file: string | null, source: ServerSource,
+/**
+ * With literal secrets masked.
+ */
+spec: Spec, status: ServerStatus, error: Failure | null, toolCount: number,
+/**
+ * How many tools have a definition that the user has not seen.
+ */
+changedTools: number,
+/**
+ * A global server that the workspace in question hides.
+ */
+hidden: boolean,
+/**
+ * Absent until the server has shown that it uses OAuth.
+ */
+oauth: AuthStatus | null, lastToolOkAt: number | null, };
+
+export type Servers = {
+/**
+ * The global ones, then the workspace's.
+ */
+servers: Array<ServerView>, problems: Array<Problem>, onDemand: OnDemand, exclude: Array<string>, disabled: Array<string>, };
+
+export type Settle = { workspace?: string, timeoutMs: number, };
+
+/**
+ * One MCP server: a `command` to start, or a `url` to reach. Text may hold `${NAME}` or `${NAME:-default}`.
+ */
+export type Spec = {
+/**
+ * How to reach the server. Found out when absent.
+ */
+type?: TransportKind,
+/**
+ * The program of a local server.
+ */
+command?: string, args?: Array<string>,
+/**
+ * Added to the host's scrubbed environment.
+ */
+env?: { [key in string]: string },
+/**
+ * A file of `NAME=value` lines, which `env` overrides.
+ */
+envFile?: string,
+/**
+ * Where the program starts. The default is the workspace or, for a global server, the user's home.
+ */
+cwd?: string,
+/**
+ * The address of a remote server.
+ */
+url?: string, headers?: { [key in string]: string },
+/**
+ * Header names, each with the variable that holds its value.
+ */
+headerEnv?: { [key in string]: string },
+/**
+ * Found out when absent.
+ */
+authMode?: AuthMode,
+/**
+ * The variable that holds a bearer token.
+ */
+tokenEnv?: string,
+/**
+ * A pre-registered OAuth client id, or the URL of a client metadata document.
+ */
+clientId?: string,
+/**
+ * The OAuth client's secret, best given as a reference. `clientSecretEnv` wins over it.
+ */
+clientSecret?: string,
+/**
+ * The variable that holds the OAuth client's secret.
+ */
+clientSecretEnv?: string,
+/**
+ * OAuth scopes, separated by spaces. They win over discovered ones.
+ */
+scope?: string, oauth?: OAuthSpec,
+/**
+ * How long a tool call may go without progress, in milliseconds.
+ */
+timeout?: number, enabled?: boolean,
+/**
+ * Tools that nobody is offered, by the server's own names.
+ */
+disabledTools?: Array<string>,
+/**
+ * When present, only these tools are offered.
+ */
+enabledTools?: Array<string>,
+/**
+ * A rule for each tool, by the server's own names. `*` stands for the rest.
+ */
+toolRules?: { [key in string]: Rule },
+/**
+ * Offer the tools directly even when on-demand tools are in use.
+ */
+alwaysLoad?: boolean, start?: Start,
+/**
+ * Stop the server after this many milliseconds without a call. Off by default, because servers hold state.
+ */
+idleTimeout?: number,
+/**
+ * Skips the probe for the protocol era.
+ */
+era?: Era, };
+
+export type Start = "lazy" | "eager";
+
+export type Step = {
+/**
+ * Epoch milliseconds.
+ */
+at: number, phase: string, url: string | null, status: number | null, detail: string, };
+
+export type TakenName = { name: string,
+/**
+ * A sentence that says who has it.
+ */
+reason: string, };
+
+export type Target = {
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type ToolDefinition = {
+/**
+ * The public name.
+ */
+name: string, server: string, serverId: string,
+/**
+ * The server's own name for it.
+ */
+tool: string, description: string,
+/**
+ * A JSON Schema, as text.
+ */
+parameters: string,
+/**
+ * Changes only when the registration must.
+ */
+revision: string, readOnly: boolean, rule: Rule, app: boolean, };
+
+export type ToolTarget = {
+/**
+ * The server's own name for it.
+ */
+tool: string,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type ToolView = {
+/**
+ * The public name.
+ */
+name: string,
+/**
+ * The server's own name for it.
+ */
+tool: string, description: string,
+/**
+ * The repaired JSON Schema, as text.
+ */
+parameters: string, repairs: Array<string>,
+/**
+ * An estimate of what its definition adds to a request.
+ */
+tokens: number, rule: Rule, readOnly: boolean, forModel: boolean, app: boolean, change: Change | null, };
+
+export type TransportKind = "stdio" | "http" | "sse";
+
+export type View = {
+/**
+ * The tools to register, in a stable order.
+ */
+tools: Array<ToolDefinition>, broker: Broker | null, instructions: Array<Instructions>, prompts: Array<OfferedPrompt>, skills: Array<OfferedSkill>, resourceServers: Array<string>,
+/**
+ * What `tools` and `broker` add to each model request.
+ */
+definitionBytes: number, };
