@@ -9,6 +9,11 @@ export interface Operations {
   setHost: { input: HostServers, output: null }
   searchTools: { input: SearchTools, output: FoundTools }
   describeTool: { input: DescribeTool, output: DescribedTool }
+  listResources: { input: ListResources, output: ResourceBlocks }
+  listResourceTemplates: { input: ListResources, output: ResourceBlocks }
+  readResource: { input: ReadResource, output: ResourceBlocks }
+  getPrompt: { input: GetPrompt, output: FilledPrompt }
+  loadSkill: { input: LoadSkill, output: LoadedSkill }
   servers: { input: Place, output: Servers }
   server: { input: Target, output: ServerView }
   tools: { input: Target, output: ServerTools }
@@ -137,6 +142,8 @@ message: string,
  */
 field?: string, };
 
+export type FilledPrompt = { messages: Array<PromptMessage>, };
+
 export type FoundTool = {
 /**
  * The public name.
@@ -160,6 +167,20 @@ instructions?: Array<Instructions>,
  * Every server, when nothing matched or nothing was asked.
  */
 servers?: string, };
+
+export type GetPrompt = {
+/**
+ * The server's own name for it.
+ */
+prompt: string, arguments?: { [key in string]: string },
+/**
+ * Whether the model takes images.
+ */
+images?: boolean,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
 
 export type GrantKind = "authorization_code" | "device_code" | "client_credentials" | "cross_app_access" | "workload_identity";
 
@@ -212,6 +233,36 @@ export type InWorkspace = { workspace: string, };
 export type Instructions = { server: string, text: string, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type ListResources = {
+/**
+ * The `nextCursor` of the page before.
+ */
+cursor?: string,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type LoadSkill = {
+/**
+ * The address of its SKILL.md.
+ */
+uri: string,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type LoadedSkill = {
+/**
+ * SKILL.md without its frontmatter.
+ */
+text: string,
+/**
+ * The addresses of its other files. Reading one as a resource verifies it.
+ */
+files: Array<string>, };
 
 export type LoginOutcome = { ok: boolean, at: number, scope?: string, expiresAt?: number, code?: ErrorCode, message?: string, };
 
@@ -295,12 +346,26 @@ error: Failure, };
 
 export type Progress = { progress: number, total: number | null, message: string | null, };
 
+export type PromptMessage = { role: string, blocks: Array<Block>, };
+
 export type Question = { "kind": "variables", names: Array<string>, } | { "kind": "elicitation", request: number, server: string, params: JsonValue, } | { "kind": "sampling", request: number, server: string, params: JsonValue, };
+
+export type ReadResource = { uri: string,
+/**
+ * Whether the model takes images.
+ */
+images?: boolean,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
 
 /**
  * A listed item that cannot be offered as a tool.
  */
 export type Rejected = { name: string, reason: string, };
+
+export type ResourceBlocks = { blocks: Array<Block>, };
 
 export type ResourceParameter = boolean | string;
 
@@ -494,6 +559,10 @@ tool: string, description: string,
  * The repaired JSON Schema, as text.
  */
 parameters: string, repairs: Array<string>,
+/**
+ * The whole tool as the server sent it, as JSON text.
+ */
+definition: string,
 /**
  * An estimate of what its definition adds to a request.
  */

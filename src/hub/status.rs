@@ -102,6 +102,8 @@ pub struct ToolView {
     /// The repaired JSON Schema, as text.
     pub parameters: String,
     pub repairs: Vec<String>,
+    /// The whole tool as the server sent it, as JSON text.
+    pub definition: String,
     /// An estimate of what its definition adds to a request.
     pub tokens: usize,
     pub rule: Rule,
@@ -171,6 +173,7 @@ impl Hub {
                 description: tool.description.clone(),
                 parameters: tool.parameters.clone(),
                 repairs: tool.repairs.clone(),
+                definition: tool.raw.to_string(),
                 rule: source.rule(tool),
                 read_only: tool.read_only,
                 for_model: tool.for_model,

@@ -42,6 +42,11 @@ operations! {
     "describeTool" => describe_tool,
 
     // Resources, prompts and skills.
+    "listResources" => list_resources + requester,
+    "listResourceTemplates" => list_resource_templates + requester,
+    "readResource" => read_resource + requester,
+    "getPrompt" => get_prompt + requester,
+    "loadSkill" => load_skill + requester,
 
     // What people see.
     "servers" => servers,

@@ -6,17 +6,16 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Dialect;
 use super::connection::Connection;
 use super::dialect::SKILLS_EXTENSION;
 use super::headers::Mirror;
 use super::pages::{List, PROMPTS, Pages, SKILLS, TOOLS};
 use super::reply::check_depth;
 use super::terms::Terms;
+use super::{Dialect, READ_TIMEOUT};
 use crate::error::{Code, Result};
 use crate::transport::{Outline, RpcError};
 
-const TOOLS_TIMEOUT: Duration = Duration::from_secs(60);
 /// For a list that the tools should not be kept waiting for, and one that the server never promised.
 const EXTRAS_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -78,7 +77,7 @@ impl Connection {
     /// Some servers have tools without declaring them, and some declare them and have none.
     async fn tools(self: &Arc<Self>, terms: &Terms) -> Result<Pages> {
         let declared = terms.offers(&["tools"]);
-        match self.all_pages(TOOLS, if declared { TOOLS_TIMEOUT } else { EXTRAS_TIMEOUT }).await {
+        match self.all_pages(TOOLS, if declared { READ_TIMEOUT } else { EXTRAS_TIMEOUT }).await {
             Err(fault) if fault.rpc_code() == Some(RpcError::METHOD_NOT_FOUND) => Ok(Pages::default()),
             Err(fault)
                 if !declared && matches!(fault.error.code, Code::RpcError | Code::ParseError | Code::Timeout) =>

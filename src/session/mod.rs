@@ -39,6 +39,7 @@ pub use self::caller::{Caller, InputRequest, Progress};
 pub use self::dialect::Dialect;
 pub use self::listing::{Listing, Withheld};
 use self::negotiate::{Link, Negotiation};
+pub use self::reply::malformed;
 use self::request::Request;
 use crate::auth::Authenticator;
 use crate::entry::{Endpoint, Era};
@@ -50,6 +51,9 @@ use crate::transport::child::Launcher;
 /// A modern server that gives its tools no lifetime calls them stale at once, but listing after every call would
 /// double the traffic.
 const DEFAULT_TTL: Duration = Duration::from_secs(60);
+
+/// The budget of every request but a tool call.
+pub const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct ConnectOptions {
     pub endpoint: Endpoint,
@@ -100,10 +104,15 @@ impl Session {
         Ok(listing)
     }
 
+    /// Reports a change that the server did not announce.
+    pub fn list_again(&self) {
+        (self.options.on_list_changed)();
+    }
+
     /// The tool's final result, after any input rounds or task.
     pub async fn call_tool(&self, tool: ToolCall<'_>, caller: &Arc<dyn Caller>) -> Result<Box<RawValue>> {
         if self.freshness.lock().take_if(|(read_at, ttl)| read_at.elapsed() >= *ttl).is_some() {
-            (self.options.on_list_changed)();
+            self.list_again();
         }
         self.begin(caller, tool.timeout).await?.call_tool(&tool).await
     }
