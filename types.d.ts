@@ -20,6 +20,15 @@ export interface Operations {
   logs: { input: Target, output: Array<Step> }
   retry: { input: Target, output: ServerView }
   acceptTool: { input: ToolTarget, output: null }
+  login: { input: StartLogin, output: Login }
+  completeLogin: { input: CompleteLogin, output: ServerView }
+  receiveCallback: { input: Callback, output: CallbackPage | null }
+  cancelLogin: { input: Target, output: null }
+  logout: { input: Target, output: Logout }
+  refresh: { input: Target, output: ServerView }
+  undermindStatus: { input: Place, output: UndermindStatus }
+  undermindDocument: { input: DocumentAddress, output: UndermindDocument }
+  checkUndermindDocument: { input: DocumentAddress, output: DocumentCheck }
 }
 
 /**
@@ -100,10 +109,35 @@ arguments: string, workspace?: string,
  */
 approved?: boolean, output: CallOutput, };
 
+export type Callback = {
+/**
+ * The id in the callback's path.
+ */
+server: string, query: string, };
+
+/**
+ * What the browser shows at the end of a login.
+ */
+export type CallbackPage = { status: number,
+/**
+ * A whole HTML document without script or style.
+ */
+page: string, };
+
 /**
  * Both definitions as indented JSON with sorted keys, ready to be compared line by line.
  */
 export type Change = { before: string, after: string, };
+
+export type CompleteLogin = {
+/**
+ * The address of the page that the login ended on.
+ */
+redirectUrl: string,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
 
 /**
  * A tool of ours, as the model sees it.
@@ -121,6 +155,18 @@ export type DescribeTool = { workspace?: string,
 name: string, };
 
 export type DescribedTool = { name: string, server: string, tool: string, description: string, inputSchema: JsonValue, };
+
+export type DocumentAddress = {
+/**
+ * By default, the configured one.
+ */
+clientId?: string, };
+
+export type DocumentCheck = { clientId: string,
+/**
+ * Each names a fault and its remedy. Empty when the document is right.
+ */
+problems: Array<string>, };
 
 /**
  * Legacy revisions (2024-11-05 to 2025-11-25) open with a handshake; modern ones (2026-07-28) have none.
@@ -264,7 +310,39 @@ text: string,
  */
 files: Array<string>, };
 
+export type Login = {
+/**
+ * The page where the person signs in.
+ */
+authorizeUrl: string,
+/**
+ * Where the provider sends the browser afterwards. The device flow has none.
+ */
+redirectUri: string | null,
+/**
+ * The code to enter on that page, in the device flow.
+ */
+userCode: string | null,
+/**
+ * A browser was started.
+ */
+opened: boolean,
+/**
+ * This login was pending already.
+ */
+reused: boolean,
+/**
+ * What the person should do now.
+ */
+message: string, };
+
 export type LoginOutcome = { ok: boolean, at: number, scope?: string, expiresAt?: number, code?: ErrorCode, message?: string, };
+
+export type Logout = {
+/**
+ * The provider confirmed that the tokens are dead. They are forgotten here in any case.
+ */
+revoked: boolean, };
 
 /**
  * Overrides for what OAuth would otherwise discover, and the settings of grants that need no browser.
@@ -500,6 +578,20 @@ era?: Era, };
 
 export type Start = "lazy" | "eager";
 
+export type StartLogin = {
+/**
+ * Where the person's browser reaches the host's web server: loopback, or one of `publicOrigins`.
+ */
+origin?: string,
+/**
+ * By default it opens, unless the host is behind a reverse proxy.
+ */
+openBrowser?: boolean,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
 export type Step = {
 /**
  * Epoch milliseconds.
@@ -569,6 +661,17 @@ definition: string,
 tokens: number, rule: Rule, readOnly: boolean, forModel: boolean, app: boolean, change: Change | null, };
 
 export type TransportKind = "stdio" | "http" | "sse";
+
+export type UndermindDocument = {
+/**
+ * The client metadata document to host.
+ */
+document: JsonValue, notes: Array<string>, };
+
+/**
+ * The fields are those of dsh-plugin-undermind, and two more: `authorizeUrl` and `warning`.
+ */
+export type UndermindStatus = { authorized: boolean, expired: boolean, expiresAt: number | null, expiresInSeconds: number | null, scope: string | null, clientId: string | null, refreshable: boolean, obtainedAt?: string, tokenFile: string, mcpUrl: string, redirectUri: string | null, toolPrefix: string, registeredTools: Array<string>, toolCount: number, lastSyncAt: number | null, lastError: Failure | null, lastLogin: LoginOutcome | null, loginPending: boolean, authorizeUrl: string | null, warning: string | null, };
 
 export type View = {
 /**

@@ -7,7 +7,9 @@ import { readConfig } from './host/config.js'
 import { mountInstructions } from './instructions.js'
 import { createPlugin } from './plugin.js'
 import { mountSkills } from './skills.js'
+import { mountAuthTool } from './tools/auth.js'
 import { mountTools } from './tools/index.js'
+import { mountUndermind } from './undermind/index.js'
 import { mountViews } from './views.js'
 
 export { Config } from './host/config.js'
@@ -23,6 +25,8 @@ export const inject = ['tools']
  * @type {Feature[]}
  */
 const FEATURES = [
+  mountAuthTool,
+  mountUndermind,
 ]
 
 /** @type {Feature[]} */

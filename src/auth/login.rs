@@ -68,11 +68,12 @@ impl State {
 
 impl Authenticator {
     /// Starts a login and returns at once. `on_change` reports how it ends.
-    pub async fn login(self: &Arc<Self>, options: LoginOptions) -> Result<Login> {
+    pub async fn login(self: &Arc<Self>, mut options: LoginOptions) -> Result<Login> {
         if self.machine_grant().is_some() {
             return Err(Error::new(Code::BadRequest, format!("{} signs in with its own credentials", self.name))
                 .next_step("Use the refresh action to try them now"));
         }
+        options.callback.take_if(|_| self.settings.overrides.redirect_uri.is_some());
         let _starting = self.starting_login.lock().await;
         let earlier = self.state().pending.clone().filter(|pending| pending.callback == options.callback);
         let mut login = match earlier {

@@ -5,6 +5,7 @@ pub mod call;
 pub mod events;
 pub mod host_rows;
 mod link;
+pub mod login;
 pub mod offer;
 pub mod options;
 pub mod prompts;
@@ -17,6 +18,7 @@ mod server;
 mod services;
 pub mod skills;
 pub mod status;
+pub mod undermind;
 pub mod view;
 mod watch;
 

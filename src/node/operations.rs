@@ -57,6 +57,15 @@ operations! {
     "acceptTool" => accept_tool,
 
     // Signing in.
+    "login" => login,
+    "completeLogin" => complete_login,
+    "receiveCallback" => receive_callback,
+    "cancelLogin" => cancel_login,
+    "logout" => logout,
+    "refresh" => refresh,
+    "undermindStatus" => undermind_status,
+    "undermindDocument" => undermind_document,
+    "checkUndermindDocument" => check_undermind_document,
 
     // Editing and importing.
 

@@ -1,0 +1,58 @@
+// What `undermind_auth` and its routes do, in the reply shapes of dsh-plugin-undermind.
+
+/** @import { Hub } from '../hub.js' */
+
+export const UNDERMIND = { server: 'undermind' }
+
+/** @param {Hub} hub */
+export function status(hub) {
+  return hub.request('undermindStatus', {})
+}
+
+/**
+ * @param {Hub} hub
+ * @param {unknown} [redirectUrl] The address that the login ended on, if the person pasted it.
+ */
+export async function login(hub, redirectUrl) {
+  if (redirectUrl) {
+    await hub.request('completeLogin', { ...UNDERMIND, redirectUrl: String(redirectUrl) })
+    return status(hub)
+  }
+  const { authorizeUrl, redirectUri, opened, message, reused } = await hub.request('login', UNDERMIND)
+  return { authorizeUrl, redirectUri, opened, message, ...(reused && { reused }) }
+}
+
+/** @param {Hub} hub */
+export async function logout(hub) {
+  const { revoked } = await hub.request('logout', UNDERMIND)
+  const { tokenFile, registeredTools } = await status(hub)
+  return { revoked, tokenFile, registeredTools }
+}
+
+/** @param {Hub} hub */
+export async function refresh(hub) {
+  await hub.request('refresh', UNDERMIND)
+  const { scope, expiresAt, expiresInSeconds } = await status(hub)
+  return { ok: true, scope, expiresAt, expiresInSeconds }
+}
+
+/** @param {Hub} hub */
+export async function retry(hub) {
+  const { error } = await hub.request('retry', UNDERMIND)
+  const { registeredTools: tools, toolCount: registered } = await status(hub)
+  if (error) return { ok: false, registered, error }
+  const listed = await hub.request('tools', UNDERMIND)
+  const withheld = listed.tools.filter(({ name }) => !tools.includes(name)).map(({ tool }) => tool)
+  return { ok: true, registered, skipped: [...withheld, ...listed.rejected.map(({ name }) => name)], tools }
+}
+
+/** @param {Hub} hub */
+export function document(hub) {
+  return hub.request('undermindDocument', {})
+}
+
+/** @param {Hub} hub */
+export async function check(hub) {
+  const { clientId, problems } = await hub.request('checkUndermindDocument', {})
+  return { ok: problems.length === 0, clientId, problems }
+}
