@@ -29,7 +29,84 @@ export interface Operations {
   undermindStatus: { input: Place, output: UndermindStatus }
   undermindDocument: { input: DocumentAddress, output: UndermindDocument }
   checkUndermindDocument: { input: DocumentAddress, output: DocumentCheck }
+  listApps: { input: Place, output: AppList }
+  findApp: { input: FindApp, output: AppTool | null }
+  openApp: { input: OpenApp, output: OpenedApp }
+  appRequest: { input: AppRequest, output: string }
+  setAppState: { input: SetAppState, output: null }
+  keepAppResult: { input: KeepAppResult, output: null }
+  appResult: { input: OfAppCard, output: string | null }
+  setAppContext: { input: SetAppContext, output: string | null }
+  takeAppContext: { input: InConversation, output: Array<AppContext> }
+  checkAppLink: { input: AppLink, output: string }
 }
+
+/**
+ * One tool call's App. The host's page names it; the App never does.
+ */
+export type AppCard = {
+/**
+ * The server's id.
+ */
+server: string, workspace?: string, conversation: string, call: string, };
+
+export type AppContext = { server: string,
+/**
+ * For the model: the App's words, quoted and attributed.
+ */
+text: string, };
+
+export type AppDisplayMode = "inline" | "fullscreen";
+
+/**
+ * A resource's `_meta.ui.csp`.
+ */
+export type AppDomains = { connectDomains: Array<string>, resourceDomains: Array<string>, frameDomains: Array<string>, baseUriDomains: Array<string>, };
+
+export type AppLink = { url: string, };
+
+export type AppList = { apps: Array<AppTool>,
+/**
+ * A server is still being listed.
+ */
+pending: boolean, };
+
+export type AppPermission = "camera" | "microphone" | "geolocation" | "clipboardWrite";
+
+export type AppPolicy = { granted: AppDomains,
+/**
+ * Declared domains that the App does not get.
+ */
+refused: Array<string>, };
+
+/**
+ * What we take from a resource's `_meta.ui`. A member that cannot be read grants nothing.
+ */
+export type AppPresentation = { policy: AppPolicy,
+/**
+ * Asked for, not yet granted.
+ */
+permissions: Array<AppPermission>, prefersBorder: boolean,
+/**
+ * `None` when the resource does not say.
+ */
+displayModes: Array<AppDisplayMode> | null, };
+
+export type AppRequest = { card: AppCard, method: string,
+/**
+ * JSON text.
+ */
+params: string,
+/**
+ * The user has agreed to this call, as an `ask` rule demands.
+ */
+approved?: boolean, };
+
+export type AppTool = {
+/**
+ * The public name.
+ */
+name: string, server: string, serverId: string, tool: string, resourceUri: string, };
 
 /**
  * The plugin row's `apps` field.
@@ -189,6 +266,11 @@ message: string,
 field?: string, };
 
 export type FilledPrompt = { messages: Array<PromptMessage>, };
+export type FindApp = {
+/**
+ * A tool's public name.
+ */
+name: string, workspace?: string, };
 
 export type FoundTool = {
 /**
@@ -274,6 +356,8 @@ host?: HostServers,
  */
 passive?: boolean, };
 
+export type InConversation = { conversation: string, };
+
 export type InWorkspace = { workspace: string, };
 
 export type Instructions = { server: string, text: string, };
@@ -335,6 +419,11 @@ reused: boolean,
  * What the person should do now.
  */
 message: string, };
+export type KeepAppResult = { card: AppCard,
+/**
+ * JSON text.
+ */
+result: string, };
 
 export type LoginOutcome = { ok: boolean, at: number, scope?: string, expiresAt?: number, code?: ErrorCode, message?: string, };
 
@@ -393,6 +482,8 @@ assertionEnv?: string,
  */
 assertionFile?: string, idpIssuer?: string, idpTokenEndpoint?: string, idpClientId?: string, idpClientSecretEnv?: string, requestTimeoutMs?: number, loginTimeoutMs?: number, };
 
+export type OfAppCard = { card: AppCard, };
+
 export type OfferedPrompt = { server: string,
 /**
  * As the server listed it.
@@ -409,6 +500,18 @@ skill: JsonValue, };
  * Whether tools are found by search instead of being offered all at once.
  */
 export type OnDemand = "auto" | "on" | "off";
+
+export type OpenApp = { card: AppCard, tool: string, resourceUri: string, };
+
+export type OpenedApp = { frameUrl: string, html: string, presentation: AppPresentation,
+/**
+ * The tool's definition as JSON text, if the server still lists it.
+ */
+tool: string | null,
+/**
+ * The saved view state, as JSON text.
+ */
+state: string | null, maxStateBytes: number, context: string | null, };
 
 export type Place = { workspace?: string, };
 
@@ -488,6 +591,18 @@ export type Servers = {
  * The global ones, then the workspace's.
  */
 servers: Array<ServerView>, problems: Array<Problem>, onDemand: OnDemand, exclude: Array<string>, disabled: Array<string>, };
+
+export type SetAppContext = { card: AppCard,
+/**
+ * The params of `ui/update-model-context`.
+ */
+update: unknown, };
+
+export type SetAppState = { card: AppCard,
+/**
+ * JSON text; null clears it.
+ */
+state: string | null, };
 
 export type Settle = { workspace?: string, timeoutMs: number, };
 

@@ -10,9 +10,12 @@ use crate::error::{Error, Result};
 /// `row_config` is already evaluated, so nothing in it is expanded again.
 pub fn host_entry(name: &str, row_config: &Value) -> Result<Entry> {
     names::check_name(name)?;
-    for field in ["headers", "env"] {
-        if let Some((key, _)) = row_config[field].as_object().into_iter().flatten().find(|(_, value)| value.is_null()) {
-            return Err(invalid(field, format!("{key} in the \"{field}\" of the row for \"{name}\" has no value"))
+    // Null marks an expression that could not be evaluated.
+    for (field, value) in row_config.as_object().into_iter().flatten() {
+        let key = value.as_object().into_iter().flatten().find(|(_, value)| value.is_null());
+        if value.is_null() || key.is_some() {
+            let subject = key.map_or_else(|| "The".to_owned(), |(key, _)| format!("{key} in the"));
+            return Err(invalid(field, format!("{subject} \"{field}\" of the row for \"{name}\" has no value"))
                 .next_step("Set the variable that it reads, or write the value out"));
         }
     }

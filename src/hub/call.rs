@@ -124,7 +124,7 @@ impl Hub {
         owners.min_by_key(|server| server.gate.is_some()).filter(|server| server.stock().is_none()).cloned()
     }
 
-    fn timeout(&self, entry: &Entry) -> Duration {
+    pub(super) fn timeout(&self, entry: &Entry) -> Duration {
         let row = self.services.options.tool_call_timeout_ms.as_ref().and_then(|value| match value {
             Value::String(text) => text.trim().parse().ok(),
             number => number.as_f64().map(|ms| ms as u64),

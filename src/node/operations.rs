@@ -70,6 +70,16 @@ operations! {
     // Editing and importing.
 
     // Apps.
+    "listApps" => list_apps,
+    "findApp" => find_app,
+    "openApp" => open_app + requester,
+    "appRequest" => app_request + requester,
+    "setAppState" => set_app_state,
+    "keepAppResult" => keep_app_result,
+    "appResult" => app_result,
+    "setAppContext" => set_app_context,
+    "takeAppContext" => take_app_context,
+    "checkAppLink" => check_app_link,
 
     // The HTTP API.
 }
