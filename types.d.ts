@@ -9,6 +9,7 @@ export interface Operations {
   setHost: { input: HostServers, output: null }
   searchTools: { input: SearchTools, output: FoundTools }
   describeTool: { input: DescribeTool, output: DescribedTool }
+  toolDefinition: { input: DescribeTool, output: ToolDefinition }
   listResources: { input: ListResources, output: ResourceBlocks }
   listResourceTemplates: { input: ListResources, output: ResourceBlocks }
   readResource: { input: ReadResource, output: ResourceBlocks }
@@ -162,7 +163,11 @@ export type Block = { "type": "text", text: string, } | { "type": "image",
  */
 data: string, mimeType: string, };
 
-export type Broker = { definitions: Array<Definition>, };
+export type Broker = { definitions: Array<Definition>,
+/**
+ * The tools whose brokered calls may overlap.
+ */
+readOnly: Array<string>, };
 
 export type CallOutput = "model" | "modelWithImages" | "program" | "programWithImages" | "raw";
 
@@ -266,6 +271,7 @@ message: string,
 field?: string, };
 
 export type FilledPrompt = { messages: Array<PromptMessage>, };
+
 export type FindApp = {
 /**
  * A tool's public name.
@@ -324,7 +330,7 @@ registerTools: boolean, };
 
 export type HostServers = { taken: Array<TakenName>, rows: Array<HostRow>, };
 
-export type HubEvent = { "type": "changed" } | { "type": "progress", request: number, progress: Progress, } | { "type": "ask", id: number, question: Question, } | { "type": "withdrawn", id: number, };
+export type HubEvent = { "type": "changed" } | { "type": "progress", request: number, progress: Progress, } | { "type": "task", request: number, } | { "type": "ask", id: number, question: Question, } | { "type": "withdrawn", id: number, };
 
 export type HubOptions = {
 /**
@@ -363,6 +369,12 @@ export type InWorkspace = { workspace: string, };
 export type Instructions = { server: string, text: string, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeepAppResult = { card: AppCard,
+/**
+ * JSON text.
+ */
+result: string, };
 
 export type ListResources = {
 /**
@@ -419,11 +431,6 @@ reused: boolean,
  * What the person should do now.
  */
 message: string, };
-export type KeepAppResult = { card: AppCard,
-/**
- * JSON text.
- */
-result: string, };
 
 export type LoginOutcome = { ok: boolean, at: number, scope?: string, expiresAt?: number, code?: ErrorCode, message?: string, };
 

@@ -20,6 +20,7 @@ import { loadNative } from './native.js'
  * @property {AbortSignal} [signal]
  * @property {string} [agent] The id of the agent that asks.
  * @property {(progress: Progress) => void} [onProgress]
+ * @property {(cancel: () => void) => void} [onTask] The server has made the call a task, so it may take long.
  * @property {InputHandler} [elicit]
  * @property {InputHandler} [sample]
  */
@@ -112,6 +113,8 @@ export class Hub {
         return this.#listeners.onChange?.()
       case 'progress':
         return this.#requests.get(event.request)?.onProgress?.(event.progress)
+      case 'task':
+        return this.#requests.get(event.request)?.onTask?.(() => this.#native.cancel(event.request))
       case 'withdrawn':
         return this.#questions.get(event.id)?.abort()
       case 'ask': {

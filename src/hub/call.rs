@@ -103,7 +103,7 @@ impl Hub {
         }
     }
 
-    async fn locate_for_model(&self, name: &str, workspace: Option<&Path>) -> Result<(Source, Arc<Tool>)> {
+    pub(super) async fn locate_for_model(&self, name: &str, workspace: Option<&Path>) -> Result<(Source, Arc<Tool>)> {
         let mut offer = self.offer_in(workspace);
         // A server with no catalog yet either gets one now or says what is in the way, such as a login.
         if !offer.tools.contains_key(name)

@@ -24,6 +24,10 @@ pub enum Event {
         request: u32,
         progress: Progress,
     },
+    /// The server has made this request a task.
+    Task {
+        request: u32,
+    },
     Ask {
         id: u32,
         question: Question,

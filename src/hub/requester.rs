@@ -52,6 +52,10 @@ impl Caller for HostCaller {
         self.events.emit(Event::Progress { request: self.request, progress });
     }
 
+    fn became_task(&self) {
+        self.events.emit(Event::Task { request: self.request });
+    }
+
     fn input(&self, input: InputRequest) -> BoxFuture<'_, Option<Value>> {
         let (request, server) = (self.request, self.entry.name.clone());
         Box::pin(self.events.ask(match input {

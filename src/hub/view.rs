@@ -53,9 +53,12 @@ pub struct ToolDefinition {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Broker {
     pub definitions: Vec<Definition>,
+    /// The tools whose brokered calls may overlap.
+    pub read_only: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -87,7 +90,11 @@ impl Hub {
     pub async fn view(self: &Arc<Self>, input: Place) -> Result<View> {
         let offer = self.offer(input.workspace.as_deref()).await?;
         let direct = || offer.tools.iter().filter(|(_, offered)| offer.is_direct(&offered.source));
-        let broker = offer.brokered.then(|| Broker { definitions: broker::definitions(&offer) });
+        let read_only =
+            || offer.tools.iter().filter(|(_, offered)| offered.tool.read_only).map(|(name, _)| name.clone());
+        let broker = offer
+            .brokered
+            .then(|| Broker { definitions: broker::definitions(&offer), read_only: read_only().collect() });
         let broker_bytes = broker.iter().flat_map(|broker| &broker.definitions);
         let broker_bytes = broker_bytes.map(|tool| tool.name.len() + tool.description.len() + tool.parameters.len());
         let direct_bytes = direct().map(|(name, offered)| definition_bytes(name, &offered.tool));
@@ -112,6 +119,13 @@ impl Hub {
             }
         }
         Ok(view)
+    }
+
+    /// Any tool on offer, hidden or not, as the host would register it.
+    pub async fn tool_definition(self: &Arc<Self>, input: broker::DescribeTool) -> Result<ToolDefinition> {
+        let workspace = self.enter(input.workspace.as_deref()).await?;
+        let (source, tool) = self.locate_for_model(&input.name, workspace.as_deref()).await?;
+        Ok(self.definition(&input.name, &Offered { rule: source.rule(&tool), source, tool }))
     }
 
     pub(super) fn definition(&self, name: &str, Offered { source, tool, rule }: &Offered) -> ToolDefinition {

@@ -40,6 +40,7 @@ operations! {
     // On-demand tools.
     "searchTools" => search_tools,
     "describeTool" => describe_tool,
+    "toolDefinition" => tool_definition,
 
     // Resources, prompts and skills.
     "listResources" => list_resources + requester,

@@ -14,6 +14,9 @@ pub trait Caller: Send + Sync {
 
     fn progress(&self, progress: Progress);
 
+    /// The server has made the call a task, so it may take long.
+    fn became_task(&self) {}
+
     /// Resolves to the MCP result, or to `None` when nobody can answer. Dropped if the server withdraws the question.
     fn input(&self, request: InputRequest) -> BoxFuture<'_, Option<Value>>;
 }

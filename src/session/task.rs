@@ -98,6 +98,7 @@ impl Ongoing {
     fn adopt(&self, task: &Task) -> Result<&str> {
         let id = task.task_id.clone().ok_or_else(|| malformed("a task has no id"))?;
         self.connection.router.log.step("task", format!("The call goes on as task {id}"));
+        self.call.caller.became_task();
         Ok(self.call.task_id.get_or_init(|| id))
     }
 
