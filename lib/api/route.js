@@ -31,37 +31,24 @@ import { ApiError, MAX_BODY_BYTES, badRequest, bodyTooLarge, readJson, sendJson 
  * @param {Plugin} plugin
  * @param {Route} route
  */
-export function mountRoute(plugin, route) {
-  serve(plugin.ctx, route.path, fenced(plugin, route))
-}
-
-/**
- * @param {Plugin} plugin
- * @param {Route} route
- * @returns {import('../host/web.js').Listener}
- */
-export function fenced(plugin, { path, handler, loopbackOnly = false, failure = describeFailure }) {
-  return async (request, response, peer) => {
+export function mountRoute(plugin, { path, handler, loopbackOnly, failure = describeFailure }) {
+  serve(plugin, path, async (request, response, peer) => {
     const gone = new AbortController()
     response.once('close', () => gone.abort())
     try {
-      const { hub } = plugin
-      if (!hub) throw notLoaded(plugin, request)
-      const { publicOrigin } = await hub.request('admit', { ...addressOf(request), loopbackOnly })
-      const rejection = await loginRejection(plugin.ctx, request, peer)
-      if (rejection) throw refusedByHost(rejection)
+      const publicOrigin = await passFence(plugin, request, peer, loopbackOnly)
       if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw bodyTooLarge()
 
       const url = urlOf(request)
       const value = await handler({
-        hub,
+        hub: plugin.requireHub(),
         request,
         response,
         path: url.pathname.slice(path.length),
         query: Object.fromEntries(url.searchParams),
         params: {},
         body: await readJson(request),
-        publicOrigin: publicOrigin ?? undefined,
+        publicOrigin,
         signal: gone.signal,
       })
       if (!response.headersSent) sendJson(response, response.statusCode, value)
@@ -71,7 +58,23 @@ export function fenced(plugin, { path, handler, loopbackOnly = false, failure = 
       sendJson(response, status, body)
       request.resume()
     }
-  }
+  })
+}
+
+/**
+ * Throws unless both our rules and the host's login admit the request. Gives the caller's public origin, if any.
+ * @param {Plugin} plugin
+ * @param {Request} request
+ * @param {import('../host/web.js').Peer} [peer]
+ */
+export async function passFence(plugin, request, peer, loopbackOnly = false) {
+  if (!plugin.hub) throw notLoaded(plugin, request)
+  const { origin, 'sec-fetch-site': fetchSite } = request.headers
+  const arrival = { ...destinationOf(request), origin, fetchSite: fetchSite?.toString() }
+  const publicOrigin = await plugin.hub.request('admit', { arrival, loopbackOnly })
+  const rejection = await loginRejection(plugin.ctx, request, peer)
+  if (rejection) throw refusedByHost(rejection)
+  return publicOrigin ?? undefined
 }
 
 /**
@@ -113,12 +116,6 @@ export function destinationOf({ headers }) {
 /** @param {Request} request */
 export function urlOf(request) {
   return new URL(request.url ?? '/', 'http://localhost')
-}
-
-/** @param {Request} request */
-function addressOf(request) {
-  const { origin, 'sec-fetch-site': fetchSite } = request.headers
-  return { ...destinationOf(request), origin, fetchSite: fetchSite?.toString() }
 }
 
 /** @param {string} segment */

@@ -3,25 +3,22 @@
 /**
  * @typedef {import('node:http').IncomingMessage} Request
  * @typedef {import('node:http').ServerResponse} Response
- * @typedef {import('../index.js').Plugin['ctx']} Context
+ * @typedef {import('./types.js').Context} Context
  * @typedef {{ principal?: { kind?: string } }} Peer
  * @typedef {(request: Request, response: Response, peer?: Peer) => Promise<void>} Listener
  */
 
 /**
  * Serves `path` and everything below it for as long as the host has a web server. Headless dsh has none.
- * @param {Context} ctx
+ * If another plugin owns the route, that becomes one of the plugin's warnings.
+ * @param {import('../plugin.js').Plugin} plugin
  * @param {string} path
  * @param {Listener} handler
  */
-export function serve(ctx, path, handler) {
-  ctx.inject(['webServer'], web => {
-    try {
-      web.effect(() => web.get('webServer').register({ kind: 'prefix', path, handler }))
-    } catch (error) {
-      // The host's logger prints nothing, and the page that could say this is what has been lost.
-      console.warn(`dsh-mcp-native: ${path} is not served (${error}). Remove the plugin that owns that route.`)
-    }
+export function serve(plugin, path, handler) {
+  plugin.ctx.inject(['webServer'], web => {
+    const register = () => web.webServer.register({ kind: 'prefix', path, handler })
+    void plugin.attempt(`serving ${path}`, () => web.effect(register))
   })
 }
 
@@ -68,11 +65,17 @@ function ownerOnly(peer) {
 }
 
 /**
- * @param {Context} ctx
- * @returns {Promise<{ path: string, title: string }[]>}
+ * The origin at which a caller on this machine, or at the end of a tunnel to it, reaches the web server. The desktop
+ * app has none to rely on, since its port changes at each start.
+ * @param {Request} request
  */
+export function lastingOrigin({ headers, socket }) {
+  if (process.versions.electron) return undefined
+  return `${'encrypted' in socket ? 'https' : 'http'}://${headers.host}`
+}
+
+/** @param {Context} ctx */
 export async function listWorkspaces(ctx) {
-  /** @type {{ path: string, title: string }[]} */
   const workspaces = (await ctx.get('workspaceRegistry')?.list()) ?? []
   return workspaces.map(({ path, title }) => ({ path, title }))
 }

@@ -1,0 +1,74 @@
+/**
+ * A server in dsh-mcp-manager's shape: its entry's fields and its state side by side in one object.
+ * @import { ServerView, Spec } from '../../types.js'
+ */
+
+import { badRequest } from './http.js'
+
+/** What a view adds to an entry, so that a script may send a view back as it got it. */
+const STATE_FIELDS = ['id', 'status', 'toolCount', 'error', 'source', 'disabled', 'insufficientScope']
+const OAUTH_STATE_FIELDS = [
+  'expiresAt',
+  'needsReauth',
+  'lastRefreshAt',
+  'lastRefreshError',
+  'lastToolOkAt',
+  'insufficientScope',
+]
+
+/** @param {ServerView} server */
+export function flatten({ id, name, source, spec, status, toolCount, error, oauth, lastToolOkAt }) {
+  const scope = oauth?.insufficientScope ?? null
+  const insufficientScope = scope === null ? null : { scope }
+  const login = (oauth || spec.authMode === 'oauth') && {
+    expiresAt: oauth?.expiresAt ?? null,
+    needsReauth: oauth?.needsReauth ?? false,
+    lastRefreshAt: oauth?.lastRefreshAt ?? null,
+    lastRefreshError: oauth?.lastRefreshError ?? null,
+    lastToolOkAt,
+    insufficientScope,
+  }
+  return {
+    id,
+    name,
+    type: spec.command ? 'stdio' : 'http',
+    enabled: true,
+    ...spec,
+    source,
+    status,
+    toolCount,
+    error: error?.message ?? '',
+    ...(login && { oauth: { ...spec.oauth, ...login } }),
+    ...(source === 'workspace' && { disabled: status === 'disabled', insufficientScope }),
+  }
+}
+
+/**
+ * The entry in a request's body. The hub validates it.
+ * @param {Record<string, any>} body
+ * @returns {{ name: string, token?: string, spec: Spec }}
+ */
+export function unflatten({ name, token, oauth, ...fields }) {
+  const spec = without(fields, STATE_FIELDS)
+  const overrides = without(oauth ?? {}, OAUTH_STATE_FIELDS)
+  return { name, token, spec: Object.keys(overrides).length > 0 ? { ...spec, oauth: overrides } : spec }
+}
+
+/**
+ * A switch that is absent or misspelt must not count as off.
+ * @param {Record<string, unknown>} body
+ * @param {string} name
+ */
+export function flag(body, name) {
+  const value = body[name]
+  if (typeof value !== 'boolean') throw badRequest(`"${name}" is not true or false. Send one of the two.`)
+  return value
+}
+
+/**
+ * @param {object} object
+ * @param {string[]} keys
+ */
+function without(object, keys) {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)))
+}

@@ -1,0 +1,104 @@
+/**
+ * Routes for one server, global or a workspace's.
+ * @import { Call, Handler } from './route.js'
+ * @import { Target } from '../../types.js'
+ */
+
+import { lastingOrigin, listWorkspaces } from '../host/web.js'
+import { flag, flatten, unflatten } from './flat.js'
+
+const DEFAULT_LOG_STEPS = 20
+
+/**
+ * @param {import('../plugin.js').Plugin} plugin
+ * @returns {Record<string, Handler>}
+ */
+export function serverRoutes(plugin) {
+  /**
+   * @param {(call: Call, target: Target) => unknown} handler
+   * @returns {Handler}
+   */
+  const forServer = handler => async call => handler(call, await locate(plugin, call))
+
+  return {
+    'GET /servers': async ({ hub, query }) => {
+      const { servers } = await hub.request('servers', { workspace: query.workspace })
+      return { servers: servers.map(flatten) }
+    },
+    'POST /servers': async ({ hub, query, body, response }) => {
+      const server = await hub.request('addServer', { workspace: query.workspace, ...unflatten(body) })
+      response.statusCode = 201
+      return { server: flatten(server) }
+    },
+    'GET /servers/:id': forServer(({ hub }, target) => asReply(hub.request('server', target))),
+    'PUT /servers/:id': forServer(({ hub, body }, target) =>
+      asReply(hub.request('updateServer', { ...target, ...unflatten(body) })),
+    ),
+    'DELETE /servers/:id': forServer(({ hub }, target) => hub.request('removeServer', target).then(ok)),
+    'POST /servers/:id/connect': forServer(({ hub }, target) => asReply(hub.request('retry', target))),
+    'POST /servers/:id/enabled': forServer(({ hub, body }, target) =>
+      asReply(hub.request('setEnabled', { ...target, enabled: flag(body, 'enabled') })),
+    ),
+    'GET /servers/:id/logs': forServer(async ({ hub, query }, target) => {
+      const steps = await hub.request('logs', target)
+      return { logs: query.all ? steps : steps.slice(-DEFAULT_LOG_STEPS) }
+    }),
+    'POST /servers/:id/doctor': forServer(({ hub, signal }, target) => hub.request('doctor', target, { signal })),
+
+    'POST /servers/:id/auth': forServer(startLogin),
+    'POST /servers/:id/auth/complete': forServer(({ hub, body }, target) =>
+      asReply(hub.request('completeLogin', { ...target, redirectUrl: body.redirectUrl })),
+    ),
+    'POST /servers/:id/auth/cancel': forServer(({ hub }, target) => hub.request('cancelLogin', target).then(ok)),
+    'DELETE /servers/:id/auth': forServer(({ hub }, target) => hub.request('logout', target)),
+
+    'GET /servers/:id/tools': forServer(({ hub }, target) => hub.request('tools', target)),
+    'POST /servers/:id/tools/rule': forServer(({ hub, body }, target) =>
+      hub.request('setToolRule', { ...target, tool: body.tool, rule: body.rule }).then(ok),
+    ),
+    'POST /servers/:id/tools/accept': forServer(({ hub, body }, target) =>
+      hub.request('acceptTool', { ...target, tool: body.tool }).then(ok),
+    ),
+    'POST /call': async ({ hub, query, body, signal }) => {
+      // As text, digits beyond a double's reach the server as they were written.
+      const text = typeof body.arguments === 'string' ? body.arguments : JSON.stringify(body.arguments ?? {})
+      const call = { tool: body.name, arguments: text, workspace: query.workspace, approved: body.approved === true }
+      const { isError, blocks } = await hub.call({ ...call, output: 'modelWithImages' }, { signal })
+      return { isError, blocks }
+    },
+  }
+}
+
+/**
+ * The caller opens the page, since its browser may be on another machine than dsh.
+ * @param {Call} call
+ * @param {Target} target
+ */
+export function startLogin({ hub, request, publicOrigin }, target) {
+  return hub.request('login', { ...target, origin: publicOrigin ?? lastingOrigin(request), openBrowser: false })
+}
+
+/**
+ * A workspace's server goes by its id alone, even before anything has read that workspace's files.
+ * @param {import('../plugin.js').Plugin} plugin
+ * @param {Call} call
+ * @returns {Promise<Target>}
+ */
+async function locate({ ctx }, { hub, params: { id }, query }) {
+  if (!query.workspace && id.startsWith('ws-')) {
+    for (const workspace of [undefined, ...(await listWorkspaces(ctx)).map(({ path }) => path)]) {
+      const found = await hub.request('server', { server: id, workspace }).catch(() => undefined)
+      if (found) return { server: id, workspace: found.workspace ?? undefined }
+    }
+  }
+  return { server: id, workspace: query.workspace }
+}
+
+/** @param {Promise<import('../../types.js').ServerView>} server */
+async function asReply(server) {
+  return { server: flatten(await server) }
+}
+
+function ok() {
+  return { ok: true }
+}

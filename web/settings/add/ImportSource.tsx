@@ -1,0 +1,65 @@
+import { t } from '../../locale'
+import type { Output } from '../client'
+import { formatTarget } from '../format'
+
+type Source = Output<'findImports'>['sources'][number]
+type Found = Source['servers'][number]
+
+/** The boxes that the user has ticked or cleared, by server name. */
+export type Choices = ReadonlyMap<string, boolean>
+
+interface Props {
+  source: Source
+  choices: Choices | undefined
+  onChange: (choices: Choices) => void
+}
+
+/** The servers of one other client. */
+export function ImportSource({ source, choices, onChange }: Props) {
+  return (
+    <div role="group" aria-label={source.label} className="stack tight">
+      <h4 className="note" title={source.file}>
+        {source.label}
+      </h4>
+      {source.servers.map(server => (
+        <label key={server.name} className="row">
+          <input
+            type="checkbox"
+            disabled={server.state === 'present'}
+            checked={isChosen(server, choices)}
+            onChange={event => onChange(new Map(choices).set(server.name, event.target.checked))}
+          />
+          <span className="fixed">{server.name}</span>
+          <span className="hint clip grow">{formatTarget(server.spec)}</span>
+          {server.login && <span className="tag">{t('import.login')}</span>}
+          {server.state === 'present' && <span className="tag">{t('import.present')}</span>}
+          {server.state === 'nameTaken' && <span className="tag">{t('import.as', { name: otherName(source, server) })}</span>}
+        </label>
+      ))}
+      {source.problems.map(({ error }, index) => (
+        <p key={index} className="warning">
+          {error.message}
+        </p>
+      ))}
+    </div>
+  )
+}
+
+export function selectionOf(source: Source, choices: Choices | undefined) {
+  return source.servers
+    .filter(server => isChosen(server, choices))
+    .map(server => ({
+      source: source.id,
+      name: server.name,
+      rename: server.state === 'nameTaken' ? otherName(source, server) : undefined,
+    }))
+}
+
+function isChosen({ name, state }: Found, choices: Choices | undefined) {
+  return state !== 'present' && (choices?.get(name) ?? state === 'new')
+}
+
+/** Within the 32 characters that a name may have. */
+function otherName({ client }: Source, { name }: Found) {
+  return `${name.slice(0, 31 - client.length)}-${client}`
+}

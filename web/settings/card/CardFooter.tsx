@@ -1,0 +1,55 @@
+import type { AuthStatus, ServerStatus, ServerView } from '../../../types'
+import { t } from '../../locale'
+import { client } from '../client'
+import { ActionButton } from '../controls/ActionButton'
+import { Alert } from '../controls/Alert'
+import { focusCard } from '../focus'
+import { formatMoment } from '../format'
+import { useAction } from '../useAction'
+import { DeleteButton } from './DeleteButton'
+
+const CONNECT_LABELS: Partial<Record<ServerStatus, 'server.start' | 'server.reconnect'>> = {
+  configured: 'server.start',
+  connecting: 'server.reconnect',
+  connected: 'server.reconnect',
+}
+
+export function CardFooter({ server }: { server: ServerView }) {
+  const action = useAction()
+  const { oauth, source } = server
+  const connectLabel = CONNECT_LABELS[server.status]
+  const signOut = () =>
+    action.run(
+      () => client.logout(server),
+      () => focusCard(server.id),
+    )
+
+  return (
+    <div className="divided stack">
+      {oauth?.authorized && <p className="hint">{describeLogin(oauth)}</p>}
+      <div className="row wrap">
+        {connectLabel && (
+          <ActionButton busy={action.busy} onClick={() => action.run(() => client.connect(server))}>
+            {t(connectLabel)}
+          </ActionButton>
+        )}
+        {(oauth?.authorized || oauth?.needsReauth) && (
+          <ActionButton busy={action.busy} onClick={signOut}>
+            {t('login.end')}
+          </ActionButton>
+        )}
+        <span className="grow" />
+        {(source === 'user' || source === 'workspace') && (
+          <DeleteButton name={server.name} remove={() => client.remove(server)} />
+        )}
+      </div>
+      <Alert error={action.error} />
+    </div>
+  )
+}
+
+function describeLogin({ expiresAt, expired, refreshable }: AuthStatus) {
+  if (expiresAt === null) return t('login.signedIn')
+  if (expired) return t('login.expired')
+  return t(refreshable ? 'login.renews' : 'login.expires', { time: formatMoment(expiresAt) })
+}

@@ -1,0 +1,84 @@
+import { memo, useState } from 'react'
+import type { ServerView } from '../../../types'
+import { t, useLanguage } from '../../locale'
+import { client } from '../client'
+import { Alert } from '../controls/Alert'
+import { Switch } from '../controls/Switch'
+import { cardButtonId } from '../focus'
+import { formatTarget } from '../format'
+import { useAction } from '../useAction'
+import { useChoice } from '../useChoice'
+import { CardBody } from './CardBody'
+import { NextStep } from './NextStep'
+import { PendingLogin } from './PendingLogin'
+import { StatusDot, reasonOf, statusText } from './status'
+
+interface Props {
+  server: ServerView
+  /** The workspace that the page shows. */
+  workspace?: string
+}
+
+/** Each refresh brings every server anew, and nearly all of them unchanged. */
+export const ServerCard = memo(Card, (last, next) => JSON.stringify(last) === JSON.stringify(next))
+
+function Card({ server, workspace }: Props) {
+  useLanguage()
+  const [open, setOpen] = useState(false)
+  const action = useAction()
+
+  // Seen from a workspace, a global server's switch is for that workspace alone.
+  const hidingIn = server.source === 'workspace' ? undefined : workspace
+  const on = useChoice(hidingIn ? !server.hidden : server.status !== 'disabled', checked =>
+    hidingIn ? client.setHidden(hidingIn, server, !checked) : client.setEnabled(server, checked),
+  )
+  const reason = reasonOf(server)
+  const inactive = server.hidden || server.status === 'disabled'
+
+  return (
+    <li className={`card${open ? ' open' : ''}${inactive ? ' inactive' : ''}`} aria-label={server.name}>
+      <div className="card-head row">
+        <h4 className="grow">
+          <button
+            type="button"
+            id={cardButtonId(server.id)}
+            className="disclose"
+            aria-expanded={open}
+            onClick={() => setOpen(!open)}
+          >
+            <StatusDot server={server} />
+            <span className="row">
+              <span className="server-name clip">{server.name}</span>
+              {server.source === 'host' && <span className="tag">{t('source.host')}</span>}
+              <span className="status note fixed" aria-live="polite">
+                {statusText(server)}
+              </span>
+              {server.changedTools > 0 && (
+                <span className="tag changed">{t('status.changed', { count: server.changedTools })}</span>
+              )}
+              <span className="chevron" />
+            </span>
+            <span className="hint clip">{formatTarget(server.spec)}</span>
+          </button>
+        </h4>
+        {!inactive && <NextStep server={server} action={action} />}
+        {(hidingIn || server.source !== 'host') && (
+          <Switch
+            label={t(hidingIn ? 'server.useHere' : 'server.enable', { name: server.name })}
+            checked={on.value}
+            onChange={on.choose}
+          />
+        )}
+      </div>
+      <div className="card-note stack">
+        {reason && <p className={`${reason.tone}${open ? '' : ' clamp'}`}>{reason.text}</p>}
+        {action.error?.message !== reason?.text && <Alert error={action.error} />}
+        <Alert error={on.error} />
+        {server.oauth?.authorizeUrl && (
+          <PendingLogin server={server} url={server.oauth.authorizeUrl} code={server.oauth.userCode} />
+        )}
+      </div>
+      {open && <CardBody server={server} />}
+    </li>
+  )
+}

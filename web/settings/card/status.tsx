@@ -1,0 +1,50 @@
+/** A server's state in a word and a dot. */
+
+import { StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { ServerStatus, ServerView } from '../../../types'
+import { t } from '../../locale'
+import { formatTools } from '../format'
+
+const DOTS = {
+  connected: 'done',
+  connecting: 'ongoing',
+  authorizing: 'ongoing',
+  'needs-auth': 'warning',
+  untrusted: 'warning',
+  conflict: 'error',
+  error: 'error',
+  configured: undefined,
+  disabled: undefined,
+} as const satisfies Record<ServerStatus, string | undefined>
+
+export function StatusDot({ server }: { server: ServerView }) {
+  const state = lacksScope(server) ? 'warning' : DOTS[server.status]
+  return state && !server.hidden ? <StateDot state={state} /> : <span className="idle-dot" />
+}
+
+export function statusText(server: ServerView) {
+  const { status, toolCount, hidden } = server
+  if (hidden) return t('status.hidden')
+  if (lacksScope(server)) return t('status.scope')
+  if (status === 'connected') return formatTools(toolCount)
+  if (status === 'configured' && toolCount > 0) return t('status.ready', { tools: formatTools(toolCount) })
+  return t(`status.${status}`)
+}
+
+export function lacksScope({ status, error, oauth }: ServerView) {
+  const settled = status === 'connected' || status === 'needs-auth'
+  return settled && (error?.code === 'insufficient_scope' || typeof oauth?.insufficientScope === 'string')
+}
+
+/** What the closed card says below its name. Needing a first sign-in is no fault, and the button says it all. */
+export function reasonOf(server: ServerView) {
+  const { status, error, oauth } = server
+  const warning = (text: string | null | undefined) => (text ? { tone: 'warning', text } : undefined)
+  if (server.hidden || status === 'authorizing' || status === 'disabled') return undefined
+  if (error && (status === 'error' || status === 'conflict')) return { tone: 'error', text: error.message }
+  if (lacksScope(server)) {
+    return warning(oauth?.insufficientScope ? t('login.scope', { scope: oauth.insufficientScope }) : error?.message)
+  }
+  if (status === 'needs-auth') return warning(oauth?.lastLogin?.message ?? oauth?.lastRefreshError)
+  return warning(oauth?.lastRefreshError ?? oauth?.warning)
+}

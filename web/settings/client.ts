@@ -1,0 +1,100 @@
+/** The routes that the page uses, typed. */
+
+import type { CallReply, OnDemand, Operations, Rule, ServerView, Spec, Step, ToolView } from '../../types'
+import { request } from '../api'
+
+export type Output<Name extends keyof Operations> = Operations[Name]['output']
+
+export interface PageState extends Output<'servers'> {
+  cost: Output<'cost'>
+  workspaces: { path: string; title: string }[]
+  warnings: string[]
+}
+
+export interface PastePreview {
+  servers: { name: string; kind: 'local' | 'remote'; notes: string[] }[]
+  problems: string[]
+}
+
+/** `index` is a server's place in the preview. */
+export interface PasteOutcome {
+  added: { index: number; id: string; name: string }[]
+  failed: { index?: number; error: string }[]
+}
+
+export interface Entry {
+  name: string
+  spec: Spec
+  token?: string
+}
+
+export type ToolReply = Pick<CallReply, 'isError' | 'blocks'>
+
+type Workspace = string | undefined
+type Addressed = Pick<ServerView, 'id' | 'workspace'>
+type Saved = { server: { id: string } }
+
+const at = (server: Addressed, rest = '') => `/servers/${encodeURIComponent(server.id)}${rest}`
+const within = (server: Addressed) => ({ workspace: server.workspace ?? undefined })
+const flat = ({ name, spec, token }: Entry) => ({ ...spec, name, token })
+
+function post<Reply>(server: Addressed, rest: string, body?: object) {
+  return request<Reply>('POST', at(server, rest), { query: within(server), body })
+}
+
+export const client = {
+  state: (workspace: Workspace, signal: AbortSignal) =>
+    request<PageState>('GET', '/state', { query: { workspace }, signal }),
+  setOnDemand: (mode: OnDemand) => request('POST', '/settings/on-demand', { body: { mode } }),
+
+  preview: (text: string, signal: AbortSignal) =>
+    request<PastePreview>('POST', '/paste/preview', { body: { text }, signal }),
+  paste: (workspace: Workspace, text: string, names: Record<number, string | null>) =>
+    request<PasteOutcome>('POST', '/paste', { query: { workspace }, body: { text, names } }),
+  add: (workspace: Workspace, entry: Entry) =>
+    request<Saved>('POST', '/servers', { query: { workspace }, body: flat(entry) }),
+  imports: (workspace: Workspace, signal: AbortSignal) =>
+    request<Output<'findImports'>>('GET', '/imports', { query: { workspace }, signal }),
+  import: (workspace: Workspace, select: { source: string; name: string; rename?: string }[]) =>
+    request<Output<'import'>>('POST', '/imports', { query: { workspace }, body: { select } }),
+
+  update: (server: Addressed, entry: Entry) =>
+    request<Saved>('PUT', at(server), { query: within(server), body: flat(entry) }),
+  remove: (server: Addressed) => request('DELETE', at(server), { query: within(server) }),
+  connect: (server: Addressed) => post(server, '/connect'),
+  setEnabled: (server: Addressed, enabled: boolean) => post(server, '/enabled', { enabled }),
+  diagnose: (server: Addressed) => post<Output<'doctor'>>(server, '/doctor'),
+  logs: (server: Addressed, signal: AbortSignal) =>
+    request<{ logs: Step[] }>('GET', at(server, '/logs'), { query: { ...within(server), all: '1' }, signal }),
+
+  login: (server: Addressed) => post<Output<'login'>>(server, '/auth'),
+  completeLogin: (server: Addressed, redirectUrl: string) => post(server, '/auth/complete', { redirectUrl }),
+  cancelLogin: (server: Addressed) => post(server, '/auth/cancel'),
+  logout: (server: Addressed) => request('DELETE', at(server, '/auth'), { query: within(server) }),
+
+  tools: (server: Addressed, signal: AbortSignal) =>
+    request<Output<'tools'>>('GET', at(server, '/tools'), { query: within(server), signal }),
+  setRule: (server: Addressed, { tool }: ToolView, rule: Rule) => post(server, '/tools/rule', { tool, rule }),
+  acceptTool: (server: Addressed, { tool }: ToolView) => post(server, '/tools/accept', { tool }),
+  /** Pressing Run is the approval that an `ask` rule wants. */
+  call: (server: Addressed, { name }: ToolView, text: string, signal: AbortSignal) =>
+    request<ToolReply>('POST', '/call', {
+      query: within(server),
+      body: { name, arguments: text, approved: true },
+      signal,
+    }),
+
+  pendingTrust: (path: string, signal: AbortSignal) =>
+    request<Output<'pendingTrust'>>('GET', '/workspaces/trust', { query: { path }, signal }),
+  trust: (path: string, fingerprints: string[]) =>
+    request('POST', '/workspaces/trust', { body: { path, trusted: true, fingerprints } }),
+  distrust: (path: string) => request('POST', '/workspaces/trust', { body: { path, trusted: false } }),
+  setHidden: (path: string, server: Addressed, exclude: boolean) =>
+    request('POST', '/workspaces/exclude', { body: { path, server: server.id, exclude } }),
+
+  undermindDocument: (signal: AbortSignal) =>
+    request<Output<'undermindDocument'>>('GET', '/undermind/document', { signal }),
+  checkUndermind: (clientId: string) =>
+    request<Output<'checkUndermindDocument'>>('POST', '/undermind/check', { body: { clientId } }),
+  setUndermind: (clientId: string) => request('POST', '/settings/undermind', { body: { settings: { clientId } } }),
+}

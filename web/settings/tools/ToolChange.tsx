@@ -1,0 +1,40 @@
+import { useMemo } from 'react'
+import type { Change, ServerView, ToolView } from '../../../types'
+import { t } from '../../locale'
+import { client } from '../client'
+import { ActionButton } from '../controls/ActionButton'
+import { Alert } from '../controls/Alert'
+import { diffLines } from '../diff'
+import { focusCard } from '../focus'
+import { revealHidden } from '../format'
+import { useAction } from '../useAction'
+
+const LOOKS = { same: ['span', ' '], removed: ['del', '-'], added: ['ins', '+'] } as const
+
+export function ToolChange({ server, tool, change }: { server: ServerView; tool: ToolView; change: Change }) {
+  const lines = useMemo(() => diffLines(change.before, change.after), [change.before, change.after])
+  const action = useAction()
+  const accept = () =>
+    action.run(
+      () => client.acceptTool(server, tool),
+      () => focusCard(server.id),
+    )
+
+  return (
+    <>
+      <div className="row">
+        <p className="warning grow">{t('tool.changedNote')}</p>
+        <ActionButton busy={action.busy} onClick={accept}>
+          {t('tool.accept')}
+        </ActionButton>
+      </div>
+      <Alert error={action.error} />
+      <pre className="diff" tabIndex={0}>
+        {lines.map(({ kind, text }, index) => {
+          const [Line, sign] = LOOKS[kind]
+          return <Line key={index}>{`${sign} ${revealHidden(text)}`}</Line>
+        })}
+      </pre>
+    </>
+  )
+}

@@ -1,0 +1,64 @@
+import { useState } from 'react'
+import type { ServerView } from '../../../types'
+import { t } from '../../locale'
+import { client } from '../client'
+import { Alert } from '../controls/Alert'
+import { usePaged } from '../controls/usePaged'
+import { formatTokens, formatTools } from '../format'
+import { useLive } from '../useLive'
+import { ToolRow } from './ToolRow'
+
+const PAGE = 40
+const FILTER_FROM = 16
+
+export function ToolList({ server }: { server: ServerView }) {
+  const { value, error } = useLive(server.id, signal => client.tools(server, signal))
+  const [filter, setFilter] = useState('')
+  const { tools = [], rejected = [] } = value ?? {}
+
+  const wanted = filter.trim().toLowerCase()
+  const matching = tools
+    .filter(({ tool, description }) => `${tool} ${description}`.toLowerCase().includes(wanted))
+    .sort((a, b) => Number(!!b.change) - Number(!!a.change))
+  const [shown, more] = usePaged(matching, PAGE)
+  const tokens = tools.reduce((sum, tool) => (tool.rule === 'off' || !tool.forModel ? sum : sum + tool.tokens), 0)
+
+  return (
+    <div className="stack">
+      <Alert error={error} />
+      {value && (
+        <div className="row">
+          <p className="hint grow">
+            {tools.length > 0
+              ? `${formatTools(tools.length)} · ${formatTokens(tokens)}`
+              : t(server.status === 'connected' ? 'tools.none' : 'tools.unknown')}
+          </p>
+          {tools.length >= FILTER_FROM && (
+            <input
+              type="search"
+              className="filter"
+              aria-label={t('tools.filter')}
+              placeholder={t('tools.filter')}
+              value={filter}
+              onChange={event => setFilter(event.target.value)}
+            />
+          )}
+        </div>
+      )}
+      {tools.length > 0 && matching.length === 0 && <p className="hint">{t('list.noMatch')}</p>}
+      {shown.length > 0 && (
+        <ul className="tools">
+          {shown.map(tool => (
+            <ToolRow key={tool.tool} server={server} tool={tool} />
+          ))}
+        </ul>
+      )}
+      {more}
+      {rejected.slice(0, PAGE).map(({ name, reason }, index) => (
+        <p key={index} className="warning clamp">
+          {t('tools.rejected', { name, reason })}
+        </p>
+      ))}
+    </div>
+  )
+}

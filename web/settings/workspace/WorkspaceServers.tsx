@@ -1,0 +1,36 @@
+import type { ServerView } from '../../../types'
+import { t } from '../../locale'
+import { ServerList } from '../ServerList'
+import { client } from '../client'
+import { ActionButton } from '../controls/ActionButton'
+import { Alert } from '../controls/Alert'
+import { focusPage } from '../focus'
+import { useAction } from '../useAction'
+import { Approval } from './Approval'
+
+export function WorkspaceServers({ workspace, servers }: { workspace: string; servers: ServerView[] }) {
+  const action = useAction()
+  const isUntrusted = ({ status }: ServerView) => status === 'untrusted'
+
+  return (
+    <>
+      <div className="row">
+        <h3 className="grow">{t('workspace.own')}</h3>
+        {!servers.every(isUntrusted) && (
+          <ActionButton
+            variant="ghost"
+            className="quiet"
+            busy={action.busy}
+            onClick={() => action.run(() => client.distrust(workspace), focusPage)}
+          >
+            {t('trust.withdraw')}
+          </ActionButton>
+        )}
+      </div>
+      <Alert error={action.error} />
+      {servers.length === 0 && <p className="hint">{t('workspace.none')}</p>}
+      {servers.some(isUntrusted) && <Approval workspace={workspace} />}
+      <ServerList servers={servers} workspace={workspace} />
+    </>
+  )
+}
