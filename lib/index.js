@@ -1,5 +1,6 @@
 // The cordis entry: opens the hub and mounts each feature. Nothing here may throw, since that would stop dsh.
 
+import { mountApi } from './api/index.js'
 import { mountPrompts } from './commands/prompts.js'
 import { mountConflicts } from './conflicts.js'
 import { afterBoot } from './host/boot.js'
@@ -25,6 +26,7 @@ export const inject = ['tools']
  * @type {Feature[]}
  */
 const FEATURES = [
+  mountApi,
   mountAuthTool,
   mountUndermind,
 ]

@@ -143,6 +143,7 @@ mod tests {
             "host=127.0.0.1/.other.example",
             "host=other.example forwardedHost=a.example forwardedProto=https",
             "host=a.example:444",
+            "host=192.168.1.2:3080",
             "host=a.example origin=http://a.example",
             "host=127.0.0.1:3080 origin=http://127.0.0.1:3081",
             "host=127.0.0.1:3080 origin=null",

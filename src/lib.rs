@@ -16,6 +16,8 @@ pub mod transport;
 
 pub mod auth;
 
+pub mod fence;
+
 pub mod net;
 pub mod store;
 

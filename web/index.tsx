@@ -2,9 +2,10 @@
 
 import { type Context, contained } from './host'
 import { mountLocale } from './locale'
+import { mountSettings } from './settings'
 
 export const inject = ['slots', 'locale']
 
 export function apply(ctx: Context) {
-  for (const mount of [mountLocale]) contained(() => mount(ctx))
+  for (const mount of [mountLocale, mountSettings]) contained(() => mount(ctx))
 }

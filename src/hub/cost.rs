@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Hub;
-use super::offer::{BYTES_PER_TOKEN, definition_bytes};
+use super::offer::{Offer, definition_bytes};
 use super::scope::Place;
+use super::{Hub, broker};
 use crate::error::Result;
+
+/// A rule of thumb for JSON and English.
+const BYTES_PER_TOKEN: usize = 4;
 
 /// Tokens are estimates, and count tool definitions alone.
 #[derive(Serialize)]
@@ -28,10 +31,24 @@ impl Hub {
         let direct_tools = offer.tools.values().filter(|offered| offer.is_direct(&offered.source)).count();
         let all_bytes: usize = offer.tools.iter().map(|(name, offered)| definition_bytes(name, &offered.tool)).sum();
         Ok(Cost {
-            tokens: offer.request_bytes().div_ceil(BYTES_PER_TOKEN),
-            tokens_if_direct: all_bytes.div_ceil(BYTES_PER_TOKEN),
+            tokens: tokens(offer.request_bytes()),
+            tokens_if_direct: tokens(all_bytes),
             direct_tools,
             hidden_tools: offer.tools.len() - direct_tools,
         })
     }
+}
+
+impl Offer {
+    /// The size of the definitions that the model is sent: those of the direct tools, and the broker's.
+    pub(super) fn request_bytes(&self) -> usize {
+        let direct = self.tools.iter().filter(|(_, offered)| self.is_direct(&offered.source));
+        let direct = direct.map(|(name, offered)| definition_bytes(name, &offered.tool));
+        let broker = self.brokered.then(|| broker::definitions(self)).into_iter().flatten();
+        direct.chain(broker.map(|tool| tool.name.len() + tool.description.len() + tool.parameters.len())).sum()
+    }
+}
+
+pub(super) fn tokens(bytes: usize) -> usize {
+    bytes.div_ceil(BYTES_PER_TOKEN)
 }

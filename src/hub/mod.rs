@@ -1,8 +1,10 @@
 //! The façade. The shell, the HTTP API and the CLI are three thin callers of one `Hub`.
 
+pub mod admit;
 pub mod apps;
 pub mod broker;
 pub mod call;
+pub mod cost;
 pub mod events;
 pub mod host_rows;
 mod link;

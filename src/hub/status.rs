@@ -7,6 +7,7 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::Hub;
+use super::cost::tokens;
 use super::link::Link;
 use super::offer::{Source, definition_bytes};
 use super::scope::{Place, Target};
@@ -17,9 +18,6 @@ use crate::entry::{Rule, Spec};
 use crate::error::{Code, Error, Result};
 use crate::log::Step;
 use crate::tools::{Change, Rejected, public_name};
-
-/// A rule of thumb for JSON and English.
-const BYTES_PER_TOKEN: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -167,7 +165,7 @@ impl Hub {
         let tools = catalog.tools.iter().map(|tool| {
             let name = public_name(&source.entry, &tool.name);
             ToolView {
-                tokens: definition_bytes(&name, tool).div_ceil(BYTES_PER_TOKEN),
+                tokens: tokens(definition_bytes(&name, tool)),
                 name,
                 tool: tool.name.clone(),
                 description: tool.description.clone(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::offer::{Definition, Offer, Offered, Source, definition_bytes};
+use super::offer::{Definition, Offer, Offered, Source};
 use super::scope::Place;
 use super::server::Role;
 use super::{Hub, broker};
@@ -95,13 +95,10 @@ impl Hub {
         let broker = offer
             .brokered
             .then(|| Broker { definitions: broker::definitions(&offer), read_only: read_only().collect() });
-        let broker_bytes = broker.iter().flat_map(|broker| &broker.definitions);
-        let broker_bytes = broker_bytes.map(|tool| tool.name.len() + tool.description.len() + tool.parameters.len());
-        let direct_bytes = direct().map(|(name, offered)| definition_bytes(name, &offered.tool));
 
         let mut view = View {
             tools: direct().map(|(name, offered)| self.definition(name, offered)).collect(),
-            definition_bytes: direct_bytes.chain(broker_bytes).sum(),
+            definition_bytes: offer.request_bytes(),
             broker,
             instructions: instructions(&offer),
             prompts: Vec::new(),

@@ -83,4 +83,6 @@ operations! {
     "checkAppLink" => check_app_link,
 
     // The HTTP API.
+    "admit" => admit_request,
+    "cost" => cost,
 }
