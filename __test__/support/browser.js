@@ -1,0 +1,64 @@
+/**
+ * Chromium on the page of a real dsh.
+ *
+ *     const { url } = await dsh.web()
+ *     const page = await openDsh(t, url)
+ *     const section = await openSettings(page)
+ *
+ * Set `SCREENSHOTS` to a folder to have `snapshot` save what the tests see.
+ */
+import { join } from 'node:path'
+import { chromium } from 'playwright-core'
+import { findChromium } from '../../scripts/lib/system.js'
+
+const PATIENCE_MS = 60_000
+
+/**
+ * Opens a fresh dsh home's page, past its first-run notice, in a browser that `t.after` closes. `page.errors` collects
+ * uncaught errors. `options` are those of Playwright's `newContext`.
+ */
+export async function openDsh(t, url, options) {
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    // No test may leave the machine, whatever a page asks for.
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost', '--no-proxy-server'],
+  })
+  t.after(() => browser.close())
+  const context = await browser.newContext({ locale: 'en-US', viewport: { width: 1280, height: 900 }, ...options })
+  context.setDefaultTimeout(PATIENCE_MS)
+  const page = Object.assign(await context.newPage(), { errors: [] })
+  page.on('pageerror', error => page.errors.push(error))
+  await page.goto(url)
+  await page.getByRole('button', { name: 'Continue' }).click()
+  return page
+}
+
+/** Opens Settings at one of its sections, and gives our section's element. */
+export async function openSettings(page, section = 'MCP') {
+  if (!(await page.getByRole('dialog').isVisible())) await page.getByRole('button', { name: /^(Settings|设置)$/ }).click()
+  await page.getByRole('dialog').getByRole('button', { name: section, exact: typeof section === 'string' }).click()
+  return page.locator('.mcp-settings')
+}
+
+/** On a desktop, dsh uses a native dialog for this unless it was started with `SSH_CONNECTION` set. */
+export async function addWorkspace(page, path) {
+  await page.getByRole('button', { name: 'Add workspace' }).first().click()
+  await page.getByRole('button', { name: 'Edit path' }).click()
+  await page.getByRole('dialog').getByRole('textbox').fill(path)
+  await page.keyboard.press('Enter')
+  await page.getByRole('button', { name: 'Open', exact: true }).click()
+  await page.getByRole('dialog').waitFor({ state: 'hidden' })
+}
+
+export async function sendPrompt(page, text) {
+  const box = page.locator('textarea').first()
+  await box.fill(text)
+  await box.press('Enter')
+}
+
+export async function snapshot(page, name) {
+  if (!process.env.SCREENSHOTS) return
+  const dialog = page.getByRole('dialog').first()
+  const subject = (await dialog.isVisible()) ? dialog : page
+  await subject.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), animations: 'disabled' })
+}
