@@ -94,11 +94,24 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
       return { ...outcome, requests, results: requests.length > 0 ? toolResults(requests.at(-1)) : [] }
     },
 
-    /** Boots the web profile and gives `{ url, pid, exited, output(), stop(signal) }`. */
+    /**
+     * Boots the web profile and gives `{ url, pid, exited, output(), stop(signal) }`. Without a browser,
+     * `createSession(cwd)` gives a session's id, and `prompt(id, script)` gives `{ requests, results }`.
+     */
     async web(options = {}) {
       const run = await launch('web', ['--no-open', '--port', String(options.port ?? 0)], options)
-      const [, url] = await run.printed(/dsh web: (http\S+)\s/)
-      return { ...run, url: url.replace(/\/$/, '') }
+      const url = (await run.printed(/dsh web: (http\S+)\s/))[1].replace(/\/$/, '')
+      return {
+        ...run,
+        url,
+        createSession: async (cwd = workspace) => (await rpc(url, 'session.create', { cwd })).sessionId,
+        async prompt(sessionId, text) {
+          const before = model.requests.length
+          const message = { sessionId, mode: 'queue', content: [{ type: 'text', text }] }
+          const [last] = await Promise.all([model.finished(), rpc(url, 'session.prompt', message)])
+          return { requests: model.requests.slice(before), results: toolResults(last) }
+        },
+      }
     },
 
     async close() {
@@ -109,6 +122,15 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
   }
   if (mcp) dsh.writeMcp(mcp)
   return dsh
+}
+
+/** One call of the API that dsh's own page uses. */
+async function rpc(url, method, payload) {
+  const body = JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload })
+  const response = await fetch(`${url}/api/${method}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
+  const { result } = await response.json()
+  if (!result.ok) throw new Error(`${method} failed: ${result.error.message}`)
+  return result.value
 }
 
 /** The tarball of the working tree with whatever addon and bundles it holds now. Nothing is built. */

@@ -10,6 +10,7 @@ import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 
 const QUOTED_CHARACTERS = 1500
+const SCRIPT_LIMIT_MS = 120_000
 
 /** The answer to every request without tools: a session's title, or a server's sampling request. */
 export const PLAIN_REPLY = 'Scripted reply'
@@ -68,7 +69,9 @@ export async function startModel() {
     }
     model.requests.push(request)
     await model.beforeReply?.(request)
-    return nextStep(request)
+    const reply = nextStep(request)
+    if (!reply.tool_calls) server.emit('answered', request)
+    return reply
   }
 
   await once(server.listen(0, '127.0.0.1'), 'listening')
@@ -77,6 +80,8 @@ export async function startModel() {
     requests: [],
     plainRequests: [],
     beforeReply: undefined,
+    /** The last request of the next script to end. */
+    finished: async () => (await once(server, 'answered', { signal: AbortSignal.timeout(SCRIPT_LIMIT_MS) }))[0],
     close() {
       server.close()
       server.closeAllConnections()

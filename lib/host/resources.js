@@ -20,7 +20,13 @@ export function resourceProvider(server, answer) {
    */
   async function request(request, exec) {
     const text = await answer(request, exec)
-    return request.method === 'resources/read' ? { contents: [{ uri: request.uri, text }] } : { page: text }
+    if (request.method === 'resources/read') return { contents: [{ uri: request.uri, text }] }
+    try {
+      return JSON.parse(text)
+    } catch {
+      // An oversized page comes as a preview, with the path of the whole.
+      return { preview: text }
+    }
   }
   return { revision: '', register: ctx => ctx.get('mcpResources').register(server, { request }) }
 }

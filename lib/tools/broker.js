@@ -69,10 +69,10 @@ async function execute(plugin, args, exec) {
   const { agent, signal, token, parent } = exec
   const name = toolName(args)
   const inner = args.arguments ?? {}
-  if (!allowsNestedCalls(ctx)) return callServerTool(plugin, name, inner, exec)
+  const tool = await plugin.requireHub().request('toolDefinition', { name, workspace: workspaceOf(agent) }, { signal })
+  if (!allowsNestedCalls(ctx)) return callServerTool(plugin, tool, inner, exec)
 
   // Nested under its real name, the call meets other plugins' guards and approvals.
-  const tool = await plugin.requireHub().request('toolDefinition', { name, workspace: workspaceOf(agent) }, { signal })
   if (parent === undefined) relaysForModel.add(token)
   const result = await tools.lend(agent, name, serverTool(plugin, tool), () => callNested(ctx, exec, name, inner))
     .finally(() => relaysForModel.delete(token))

@@ -1,0 +1,102 @@
+// On-demand tools in the real registry.
+
+import assert from 'node:assert/strict'
+import { after, test } from 'node:test'
+import { until } from '../support/hub.js'
+import { IMAGE, puppet } from '../support/puppet.js'
+import { createRegistry, importHost } from '../support/registry.js'
+
+const BROKER = ['mcp_describe_tool', 'mcp_execute_tool', 'mcp_search_tools']
+const text = value => ({ type: 'text', text: value })
+const mcpServers = {
+  big: puppet({ padding: 120 }, { toolRules: { grow: 'ask', hang: 'off' } }),
+  near: puppet({}, { alwaysLoad: true }),
+}
+const approvals = []
+
+const host = await createRegistry({
+  mcp: { mcpServers },
+  services: {
+    llm: { resolveModelInfo: async () => ({ inputModalities: ['text', 'image'] }) },
+    approval: { request: async request => approvals.push(request) && 'rejected' },
+  },
+  prepare: async ({ ctx, home }) => ctx.plugin((await importHost('dsh-attachment-local')).default, { dshHome: home }),
+})
+after(() => host.close())
+const agent = await host.createAgent()
+const execute = (name, args, extra) => agent.call('mcp_execute_tool', { name, arguments: args }, extra)
+
+test('past 100 tools only the broker and alwaysLoad servers are registered', () => {
+  const { names } = agent.firstRequest
+  assert.deepEqual(names.filter(name => BROKER.includes(name)), BROKER)
+  assert.ok(names.includes('mcp__near__echo'))
+  assert.ok(!names.some(name => name.startsWith('mcp__big__')))
+})
+
+test('search, describe and execute', async () => {
+  const found = JSON.parse((await agent.call('mcp_search_tools', { query: 'repeat text', server: 'big', limit: '1' })).text)
+  assert.deepEqual(found.matches.map(match => match.name), ['mcp__big__echo'])
+  const described = JSON.parse((await agent.call('mcp_describe_tool', { name: 'mcp__big__echo' })).text)
+  assert.deepEqual(described.inputSchema.required, ['text'])
+  assert.deepEqual((await execute('mcp__big__echo', { text: 'hi' })).value, { content: [text('hi')] })
+  assert.equal((await execute('mcp__big__echo', '{"text":"as text"}')).text, 'as text')
+})
+
+test('calls of one hidden tool overlap, and leave the request as it was', async () => {
+  const words = ['a', 'b', 'c']
+  const results = await Promise.all(words.map(word => execute('mcp__big__echo', { text: word })))
+  assert.deepEqual(results.map(result => result.text), words)
+  assert.deepEqual(await agent.request(), agent.firstRequest)
+  const mode = name => host.ctx.tools.executionMode({ name: 'mcp_execute_tool', arguments: { name }, agent }).kind
+  assert.deepEqual([mode('mcp__big__whoami'), mode('mcp__big__echo')], ['parallel', 'exclusive'])
+})
+
+test("another plugin's guard sees the real name", async t => {
+  t.after(host.ctx.tools.guard(exec => exec.name === 'mcp__big__echo' ? 'not that one' : undefined))
+  assert.equal((await execute('mcp__big__echo', { text: 'hi' })).text, 'Error: not that one')
+})
+
+test("it reaches nothing that the agent may not see, and none of the host's tools", async t => {
+  const output = { schema: {}, render: () => [] }
+  t.after(host.ctx.tools.register({ name: 'bash', description: '', parameters: {}, output, execute: assert.fail }))
+  for (const name of ['bash', 'mcp__big__app_only', 'mcp__big__hang', 'mcp_execute_tool']) {
+    assert.match((await execute(name, {})).text, /There is no MCP tool|switched off/, name)
+  }
+  host.write('masked/.dsh/dshmm/mcp.json', { exclude: ['near'] })
+  const masked = await host.createAgent({ cwd: `${host.root}/masked` })
+  assert.match((await masked.call('mcp_execute_tool', { name: 'mcp__near__whoami' })).text, /There is no MCP tool/)
+
+  const restricted = await host.createAgent({ setup: ({ ctx }) => ctx.tools.restrict({ deny: ['mcp__near__whoami'] }) })
+  assert.match((await restricted.call('mcp_execute_tool', { name: 'mcp__near__whoami' })).text, /unknown tool/)
+})
+
+test('a wrong name gets the nearest ones, and a missing one is named', async () => {
+  assert.match((await execute('mcp__big__ecko', {})).text, /nearest names are .*mcp__big__echo/)
+  assert.match((await agent.call('mcp_execute_tool', {})).text, /`name` is missing/)
+  assert.match((await agent.call('mcp_execute_tool', '{"name":')).text, /not a JSON object/)
+})
+
+test('an ask rule asks under the real name', async () => {
+  assert.match((await execute('mcp__big__grow', {})).text, /^Error: mcp__big__grow did not run/)
+  assert.deepEqual(approvals.map(request => request.toolName), ['mcp__big__grow'])
+})
+
+test('cards, images, errors and trees are those of a direct call', async () => {
+  const fromProgram = { parent: Symbol('run_code') }
+  for (const isError of [false, true]) {
+    for (const extra of [{}, fromProgram]) {
+      const args = { result: { isError, content: [text('shown'), IMAGE], structuredContent: { rows: 1 } } }
+      const brokered = await execute('mcp__near__card', args, extra)
+      assert.deepEqual(brokered, await agent.call('mcp__near__card', args, extra))
+      assert.ok(brokered.content.some(block => block.type === 'image'))
+    }
+    const hidden = await execute('mcp__big__card', { result: { isError, content: [text('shown')] } })
+    assert.equal(JSON.parse(hidden.meta.mcpApp).server, 'big')
+  }
+})
+
+test('a change of onDemand applies to agents that are already running', async () => {
+  host.writeMcp({ mcpServers, onDemand: 'off' })
+  await until(() => agent.names().includes('mcp__big__echo'))
+  assert.ok(!(await agent.request()).names.includes('mcp_search_tools'))
+})
