@@ -1,0 +1,19 @@
+/** Prints what importing and applying the plugin costs in a fresh process. Needs `--expose-gc`. */
+import { scratchFolder, until } from '../../__test__/support/hub.js'
+import { bareHost } from '../lib/host.js'
+
+function memory() {
+  globalThis.gc()
+  return process.memoryUsage.rss()
+}
+
+const ctx = await bareHost(scratchFolder())
+const before = memory()
+const startedAt = performance.now()
+const plugin = await import('../../lib/index.js')
+const importedAt = performance.now()
+await ctx.plugin(plugin, { undermind: false })
+const appliedAt = performance.now()
+await until(() => ctx.tools.get('mcp_auth'), 'the plugin to be mounted')
+console.log(JSON.stringify({ importMs: importedAt - startedAt, applyMs: appliedAt - importedAt, bytes: memory() - before }))
+await ctx.fiber.dispose()

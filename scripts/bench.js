@@ -1,0 +1,19 @@
+/** `npm run bench [-- NAME...]`: installs what the benchmarks need, makes a release build and runs them. */
+
+import { build } from './lib/build.js'
+import { installBuildTools, installHost } from './lib/install.js'
+import { main, run, ScriptError } from './lib/run.js'
+
+const USUAL = ['calls', 'start', 'scale']
+/** These need a folder of tool definitions and queries, which their headers describe. */
+const WITH_DATA = ['search', 'schemas']
+
+await main(() => {
+  const names = process.argv.slice(2)
+  const unknown = names.find(name => ![...USUAL, ...WITH_DATA].includes(name))
+  if (unknown) throw new ScriptError(`There is no benchmark "${unknown}". Name any of: ${[...USUAL, ...WITH_DATA].join(', ')}.`)
+  installBuildTools()
+  installHost()
+  build(['--release'])
+  for (const name of names.length > 0 ? names : USUAL) run('node', [`bench/${name}.js`])
+})
