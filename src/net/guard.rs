@@ -41,9 +41,10 @@ impl Guard {
         }
     }
 
-    /// A stored grant is refreshed before the server is first contacted, and a proxied server is never resolved.
-    pub async fn locate_server_before(&self, url: &Url) {
-        if url.host() != self.server.host()
+    /// Looks the server up if the verdict on `target` depends on it. Its place may be unknown still: a stored grant is
+    /// refreshed before the first contact, and a proxy does its own resolving.
+    pub async fn locate_server_for(&self, target: Option<Reach>) {
+        if target.is_some_and(|reach| reach < Reach::Public)
             && self.reach.lock().is_none()
             && let Some(name) = self.server.domain()
             && let Ok(addresses) = resolve(name).await
@@ -54,7 +55,7 @@ impl Guard {
 
     /// The addresses of `name` that may be connected to.
     fn admit(&self, name: &str, mut addresses: Vec<IpAddr>) -> Result<Vec<IpAddr>> {
-        if self.server.domain() == Some(name) {
+        if self.is_server(name) {
             self.found_server_at(&addresses);
             return Ok(addresses);
         }
@@ -71,6 +72,10 @@ impl Guard {
         let at_least = self.proxied.then_some(Reach::Private);
         let mut reach = self.reach.lock();
         *reach = (*reach).max(outermost(addresses)).max(at_least);
+    }
+
+    fn is_server(&self, name: &str) -> bool {
+        self.server.domain() == Some(name)
     }
 
     fn server_reach(&self) -> Reach {
@@ -95,6 +100,9 @@ impl Resolve for Resolver {
         Box::pin(async move {
             let mut addresses = resolve(name.as_str()).await?;
             if let Some(guard) = guard {
+                if !guard.is_server(name.as_str()) {
+                    guard.locate_server_for(outermost(&addresses)).await;
+                }
                 addresses = guard.admit(name.as_str(), addresses)?;
             }
             Ok(Box::new(addresses.into_iter().map(|address| SocketAddr::new(address, 0))) as Addrs)

@@ -6,6 +6,7 @@ mod proxy;
 mod reach;
 mod redirect;
 mod tls;
+mod verifier;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,7 +14,6 @@ use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use http::StatusCode;
-use http::header::AUTHORIZATION;
 use reqwest::{Client, Request, Response};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -23,6 +23,7 @@ pub use reach::is_loopback;
 
 use self::guard::{Guard, Resolver};
 use self::proxy::Proxies;
+use self::reach::Reach;
 use self::tls::Roots;
 use crate::error::{Code, Error, Result};
 use crate::log::printable_url;
@@ -92,15 +93,14 @@ impl Http {
         Err(Error::new(Code::HttpError, cause).next_step("Check the server's URL"))
     }
 
-    async fn send_once(&self, mut request: Request) -> Result<Response> {
+    async fn send_once(&self, request: Request) -> Result<Response> {
         let url = request.url().clone();
         if let Some(guard) = &self.0.guard {
-            guard.locate_server_before(&url).await;
+            guard.locate_server_for(Reach::of_url(&url)).await;
         }
         self.check(&url)?;
         let proxy = self.0.settings.proxies.route(&url);
         let client = self.client(&url, proxy.is_some()).await?;
-        move_user_to_header(client, &mut request);
         match (client.execute(request).await, proxy) {
             (Ok(response), Some(proxy)) if response.status() == StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
                 Err(failure::proxy_wants_login(proxy))
@@ -144,18 +144,6 @@ impl Http {
     }
 }
 
-/// Turns `user:password@` into Basic credentials, which reqwest does only for requests that it builds.
-fn move_user_to_header(client: &Client, request: &mut Request) {
-    if request.url().authority().contains('@')
-        && let Ok(built) = client.get(request.url().clone()).build()
-    {
-        *request.url_mut() = built.url().clone();
-        if let Some(credentials) = built.headers().get(AUTHORIZATION) {
-            request.headers_mut().entry(AUTHORIZATION).or_insert_with(|| credentials.clone());
-        }
-    }
-}
-
 /// Reads a whole body, and stops as soon as it is known to be longer than `limit` bytes.
 pub async fn read_body(mut response: Response, limit: usize) -> Result<Bytes> {
     let too_long = |url: &Url| {
@@ -174,4 +162,55 @@ pub async fn read_body(mut response: Response, limit: usize) -> Result<Bytes> {
         body.extend_from_slice(&chunk);
     }
     Ok(body.freeze())
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    /// A loopback server that gives one raw reply and hangs up.
+    async fn replying(reply: &'static str) -> Url {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let port = listener.local_addr().unwrap().port();
+        tokio::spawn(async move {
+            let (mut socket, _) = listener.accept().await.unwrap();
+            assert!(socket.read(&mut [0; 4096]).await.unwrap() > 0);
+            socket.write_all(reply.as_bytes()).await.unwrap();
+        });
+        format!("http://localhost:{port}/?key=hunter2").parse().unwrap()
+    }
+
+    async fn fetch(reply: &'static str, limit: usize) -> Result<Bytes> {
+        let request = Request::new(http::Method::GET, replying(reply).await);
+        read_body(Http::new(&HashMap::new()).send(request).await?, limit).await
+    }
+
+    #[tokio::test]
+    async fn a_body_may_be_as_long_as_its_limit_and_no_longer() {
+        for reply in ["HTTP/1.1 200 OK\r\ncontent-length: 5\r\n\r\nhello", "HTTP/1.1 200 OK\r\n\r\nhello"] {
+            assert_eq!(fetch(reply, 5).await.unwrap(), "hello");
+            assert_eq!(fetch(reply, 4).await.unwrap_err().code, Code::LimitExceeded);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_request_that_was_sent_has_an_unknown_outcome() {
+        for reply in ["", "HTTP/1.1 200 OK\r\ncontent-length: 5\r\n\r\nhe"] {
+            let error = fetch(reply, 5).await.unwrap_err();
+            assert_eq!(error.code, Code::OutcomeUnknown);
+            assert!(!error.message.contains("hunter2"), "{error}");
+        }
+    }
+
+    #[tokio::test]
+    async fn the_connector_refuses_a_name_that_resolves_inward() {
+        let url = replying("HTTP/1.1 204 No Content\r\n\r\n").await;
+        let http = Http::new(&HashMap::new()).for_server(&"http://203.0.113.1/".parse().unwrap());
+        // Straight to the client, as for a name whose text gives nothing away.
+        let cause = http.client(&url, false).await.unwrap().get(url.clone()).send().await.unwrap_err();
+        assert_eq!(failure::explain(&url, None, &http.0.settings.roots, &cause).code, Code::UnsafeAddress);
+    }
 }

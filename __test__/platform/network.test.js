@@ -1,0 +1,147 @@
+import assert from 'node:assert/strict'
+import { describe, test } from 'node:test'
+import { certificate, createAuthority, pemFile, startProxy, tlsFront } from '../fixtures/network.js'
+import { scriptedServer } from '../fixtures/scripted/index.js'
+import { createHub } from '../support/hub.js'
+
+/** Too long a label for DNS, so a lookup fails without a packet being sent. Only the test's proxy can reach it. */
+const UNRESOLVABLE = `${'a'.repeat(64)}.test`
+const EXPIRED = { notBeforeDate: new Date('2020-01-01'), notAfterDate: new Date('2020-02-01') }
+
+const authority = await createAuthority()
+const TRUSTING = { NODE_EXTRA_CA_CERTS: authority.file }
+const system = await createAuthority()
+process.env.SSL_CERT_FILE = system.file
+
+async function plainServer(t, intercept) {
+  const server = await scriptedServer(t, { transport: 'http', intercept })
+  return { ...server, url: server.entry.url, port: new URL(server.entry.url).port }
+}
+
+async function secureServer(t, keys) {
+  const front = await tlsFront(t, (await plainServer(t)).url, keys)
+  return { ...front, url: `https://localhost:${front.port}/mcp` }
+}
+
+async function assertWorks(t, entry, env) {
+  const hub = createHub(t, { servers: { demo: entry }, env })
+  await hub.reaches('demo', 'connected')
+  assert.equal(await hub.text('mcp__demo__echo', { text: 'hi' }), '{"text":"hi"}')
+}
+
+async function assertFails(t, entry, env, pattern) {
+  const { error } = await createHub(t, { servers: { demo: entry }, env }).reaches('demo', 'error')
+  assert.match(error.message, pattern)
+  assert.doesNotMatch(error.message, /hunter2/)
+}
+
+describe('TLS', { concurrency: true }, () => {
+  test('trusts the CA in NODE_EXTRA_CA_CERTS, and speaks HTTP/2', async t => {
+    const { url, versions } = await secureServer(t, await authority.issue('localhost'))
+    await assertWorks(t, { url }, TRUSTING)
+    assert.deepEqual([...versions], ['2.0'])
+  })
+
+  test("adds that CA to the system's roots", { skip: process.platform !== 'linux' && 'needs SSL_CERT_FILE' }, async t => {
+    await assertWorks(t, { url: (await secureServer(t, await system.issue('localhost'))).url }, TRUSTING)
+  })
+
+  test('trusts a self-signed certificate in that file, while it is valid and has the right name', async t => {
+    const selfSigned = async (name, options) => {
+      const keys = await certificate(name, { isAuthority: true, ...options })
+      return [{ url: (await secureServer(t, keys)).url }, { NODE_EXTRA_CA_CERTS: pemFile(keys.cert) }]
+    }
+    const [entry, env] = await selfSigned('localhost')
+    await assertWorks(t, entry, env)
+    await assertFails(t, entry, TRUSTING, /unknown issuer/)
+    await assertFails(t, ...(await selfSigned('other.test')), /certificate is not valid/)
+    await assertFails(t, ...(await selfSigned('localhost', EXPIRED)), /certificate is not valid/)
+  })
+
+  test('says what is wrong with a certificate', async t => {
+    const good = { url: (await secureServer(t, await authority.issue('localhost'))).url }
+    await assertFails(t, good, {}, /unknown issuer.*NODE_EXTRA_CA_CERTS/)
+    await assertFails(t, good, { NODE_EXTRA_CA_CERTS: pemFile('not PEM') }, /ca\.pem: it holds no PEM certificate/)
+    const misnamed = await secureServer(t, await authority.issue('other.test'))
+    await assertFails(t, { url: misnamed.url }, TRUSTING, /certificate is not valid.*name/i)
+    const expired = await secureServer(t, await authority.issue('localhost', EXPIRED))
+    await assertFails(t, { url: expired.url }, TRUSTING, /certificate is not valid.*expired/i)
+  })
+
+  test('says when the port does not speak it', async t => {
+    const { port } = await plainServer(t)
+    await assertFails(t, { url: `https://localhost:${port}/mcp` }, TRUSTING, /TLS handshake failed/)
+  })
+})
+
+describe('a proxy', { concurrency: true }, () => {
+  test('tunnels HTTPS with its login, while loopback goes direct', async t => {
+    const { port } = await secureServer(t, await authority.issue('mcp.test'))
+    const proxy = await startProxy(t, port, { login: 'me:hunter2' })
+    const env = { ...TRUSTING, HTTP_PROXY: `http://me:hunter2@${proxy.address}` }
+    await assertWorks(t, { url: 'https://mcp.test/mcp' }, env)
+    await assertWorks(t, { url: (await plainServer(t)).url }, env)
+    assert.deepEqual(new Set(proxy.seen), new Set(['CONNECT mcp.test:443']))
+  })
+
+  test('carries plain HTTP, except to hosts in NO_PROXY', async t => {
+    const proxy = await startProxy(t, (await plainServer(t)).port)
+    const entry = { url: `http://${UNRESOLVABLE}/mcp?key=hunter2` }
+    await assertFails(t, entry, { http_proxy: proxy.address, NO_PROXY: '.test' }, /DNS lookup failed/)
+    assert.deepEqual(proxy.seen, [])
+    await assertWorks(t, entry, { http_proxy: proxy.address })
+  })
+
+  test('is named when it refuses the login or is down', async t => {
+    const stopped = await plainServer(t)
+    const proxy = await startProxy(t, stopped.port, { login: 'me:right' })
+    for (const url of ['https://mcp.test/mcp', `http://${UNRESOLVABLE}/mcp`]) {
+      await assertFails(t, { url }, { ALL_PROXY: `http://me:hunter2@${proxy.address}` }, /proxy 127\S+ demands a login/)
+    }
+    stopped.stop()
+    const env = { HTTPS_PROXY: `http://me:hunter2@127.0.0.1:${stopped.port}` }
+    await assertFails(t, { url: 'https://mcp.test/mcp' }, env, /proxy 127\S+ gave no connection/)
+  })
+})
+
+describe('a redirect', { concurrency: true }, () => {
+  const headers = { 'X-Team-Key': 'hunter2' }
+
+  for (const status of [301, 302, 307, 308]) {
+    test(`${status} on the same origin keeps the method, body and credentials`, async t => {
+      const redirect = ({ url }, response) => url === '/mcp' && response.writeHead(status, { location: '/mcp/' }).end()
+      const server = await plainServer(t, redirect)
+      await assertWorks(t, { url: server.url, headers })
+      assert.equal(server.received('tools/call')[0].headers['x-team-key'], 'hunter2')
+    })
+  }
+
+  test('to another origin carries nothing there, and is named', async t => {
+    const other = await plainServer(t)
+    const { url } = await plainServer(t, (_, response) => response.writeHead(307, { location: other.url }).end())
+    await assertFails(t, { url, headers }, {}, new RegExp(`redirects to another origin, ${other.url}`))
+    assert.deepEqual(other.requests, [])
+  })
+
+  test('that never ends is given up', async t => {
+    const { url } = await plainServer(t, (_, response) => response.writeHead(307, { location: '/mcp' }).end())
+    await assertFails(t, { url }, {}, /redirects more than 10 times/)
+  })
+})
+
+test("a refused connection is named without the URL's secrets", async t => {
+  const server = await plainServer(t)
+  server.stop()
+  await assertFails(t, { url: `${server.url}?key=hunter2` }, {}, /Cannot reach http:\S+\/mcp: the connection was refused/)
+})
+
+test('a remote server cannot steer discovery to this machine', async t => {
+  const local = await plainServer(t)
+  const challenge = { 'www-authenticate': `Bearer resource_metadata="http://localhost:${local.port}/metadata"` }
+  const remote = await plainServer(t, (_, response) => response.writeHead(401, challenge).end())
+  const env = { http_proxy: (await startProxy(t, remote.port)).address }
+  const hub = createHub(t, { servers: { demo: { url: `http://${UNRESOLVABLE}/mcp` } }, env })
+  await hub.reaches('demo', 'needs-auth')
+  await assert.rejects(hub.request('login', { server: 'demo' }), /which is on this machine/)
+  assert.deepEqual(local.requests, [])
+})
