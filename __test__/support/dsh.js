@@ -87,7 +87,7 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
     /** Runs one task until dsh exits by itself. `results` are the tool results as the model was sent them. */
     async headless(task, options = {}) {
       const before = model.requests.length
-      const run = await launch('headless', [task], { timeout: RUN_LIMIT_MS, ...options })
+      const run = await launch(options.profile ?? 'headless', [task], { timeout: RUN_LIMIT_MS, ...options })
       const outcome = await run.exited
       if (outcome.killed) throw new Error(`dsh did not exit by itself.\n${run.output()}`)
       const requests = model.requests.slice(before)
