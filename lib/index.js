@@ -1,6 +1,7 @@
 // The cordis entry: opens the hub and mounts each feature. Nothing here may throw, since that would stop dsh.
 
 import { mountApi } from './api/index.js'
+import { mountMcpCommand } from './commands/mcp.js'
 import { mountPrompts } from './commands/prompts.js'
 import { mountConflicts } from './conflicts.js'
 import { afterBoot } from './host/boot.js'
@@ -10,6 +11,7 @@ import { createPlugin } from './plugin.js'
 import { mountSkills } from './skills.js'
 import { mountAuthTool } from './tools/auth.js'
 import { mountTools } from './tools/index.js'
+import { mountTrust } from './trust.js'
 import { mountUndermind } from './undermind/index.js'
 import { mountViews } from './views.js'
 
@@ -29,10 +31,11 @@ const FEATURES = [
   mountApi,
   mountAuthTool,
   mountUndermind,
+  mountMcpCommand,
 ]
 
 /** @type {Feature[]} */
-const HUB_FEATURES = [mountConflicts, mountViews, mountTools, mountInstructions, mountPrompts, mountSkills]
+const HUB_FEATURES = [mountConflicts, mountViews, mountTrust, mountTools, mountInstructions, mountPrompts, mountSkills]
 
 /**
  * @param {import('./host/types.js').Context} ctx

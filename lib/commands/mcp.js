@@ -1,0 +1,101 @@
+// `/mcp`: the state of the servers that this agent sees, and what a person can do about it.
+
+import { workspaceOf } from '../host/agent.js'
+import { askForTrust, pendingEntries } from '../trust.js'
+import { defineCommand } from './command.js'
+
+/** @import { ServerView } from '../../types.js' */
+/** @import { Plugin } from '../plugin.js' */
+/** @import { Invocation } from './command.js' */
+
+const HINT = '[login <server> | logout <server> | retry <server> | trust]'
+
+/** @param {Plugin} plugin */
+export function mountMcpCommand(plugin) {
+  plugin.ctx.inject(['commands'], ({ commands }) => {
+    const register = (/** @type {string} */ name) => commands.register(defineCommand({
+      name,
+      description: 'Show the MCP servers, sign in, retry, or trust those of this workspace',
+      hint: HINT,
+      run: invocation => run(plugin, name, invocation),
+    }))
+    void plugin.attempt('registering /mcp', () => {
+      try {
+        register('mcp')
+      } catch {
+        // Another plugin has that name.
+        register('mcp-native')
+      }
+    })
+  })
+}
+
+/**
+ * @param {Plugin} plugin
+ * @param {string} name
+ * @param {Invocation} invocation
+ */
+async function run(plugin, name, invocation) {
+  const hub = plugin.requireHub()
+  const { agent, rawInput, signal } = invocation
+  const [action, server, ...extra] = rawInput.trim().split(/\s+/)
+  const workspace = workspaceOf(agent)
+  const target = { server, workspace }
+
+  if (!server) {
+    if (action === '' || action === 'status') return status(plugin, workspace)
+    if (action === 'trust') return trust(plugin, invocation)
+  } else if (extra.length === 0) {
+    if (action === 'retry') return table([await hub.request('retry', target, { signal })]).join('\n')
+    if (action === 'login') {
+      const { message, authorizeUrl } = await hub.request('login', target, { signal })
+      return `${message}\n${authorizeUrl}`
+    }
+    if (action === 'logout') {
+      await hub.request('logout', target, { signal })
+      return `Signed out of ${server}.`
+    }
+  }
+  throw new Error(`Usage: /${name} ${HINT}`)
+}
+
+/**
+ * @param {Plugin} plugin
+ * @param {string | undefined} workspace
+ */
+async function status({ requireHub, warnings }, workspace) {
+  const { servers, problems } = await requireHub().request('servers', { workspace })
+  const ready = servers.filter(server => !server.hidden && ['connected', 'configured'].includes(server.status))
+  // The host shows the first line alone until the row is opened.
+  const summary = servers.length > 0
+    ? `MCP servers: ${ready.length} of ${servers.length} ready`
+    : 'No MCP servers yet. Add one in Settings → MCP.'
+  return [
+    summary,
+    ...table(servers),
+    ...problems.map(problem => problem.error.message),
+    ...[...warnings].map(([subject, message]) => `Trouble with ${subject}: ${message}`),
+  ].join('\n')
+}
+
+/** @param {ServerView[]} servers */
+function table(servers) {
+  const width = Math.max(...servers.map(server => server.name.length))
+  return servers.flatMap(({ name, status: state, hidden, toolCount, error }) => {
+    const tools = toolCount > 0 ? `${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}` : ''
+    const row = `${name.padEnd(width)}  ${(hidden ? 'excluded' : state).padEnd(11)}  ${tools}`.trimEnd()
+    return error && !hidden ? [row, `  ${error.message}`] : [row]
+  })
+}
+
+/**
+ * @param {Plugin} plugin
+ * @param {Invocation} invocation
+ */
+async function trust(plugin, invocation) {
+  const entries = await pendingEntries(plugin, invocation.agent)
+  if (entries.length === 0) return 'No server in this workspace is waiting for approval.'
+  const allowed = await askForTrust(plugin, invocation, entries)
+  if (!allowed) throw new Error('Nobody can be asked here. Run `dsh-mcp-native trust` in the workspace instead.')
+  return allowed.length > 0 ? `Allowed ${allowed.join(', ')}.` : 'Nothing was allowed.'
+}
