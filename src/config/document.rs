@@ -26,6 +26,8 @@ pub struct Found {
 #[derive(Default)]
 pub struct Document {
     pub servers: Vec<Found>,
+    /// Entries that are there, but in a form that cannot be turned into values.
+    pub unreadable: Vec<(String, Fault)>,
     /// The other top-level members, by folded key.
     pub settings: IndexMap<String, Found>,
 }

@@ -58,6 +58,7 @@ const ALIASES: &[(&str, &[&str])] = &[
 const IRRELEVANT: &[&str] = &[
     "id",
     "name",
+    "servername",
     "description",
     "source",
     "version",

@@ -71,21 +71,24 @@ pub(super) fn parse(file: &Path, text: &str) -> Result<Document> {
 impl Config {
     /// Fails only when the file is unreadable as a whole. A missing file is empty.
     pub fn load_user(&self) -> Result<Layer> {
-        let file = self.user_file();
-        Ok(Layer::of(&parse(&file, &read_text(&file)?.unwrap_or_default())?, &file, None))
+        Layer::load(&self.user_file(), None)
     }
 
     /// `workspace` is a real path.
     pub fn load_workspace(&self, workspace: &Path) -> Result<Layer> {
         let mut layer = Layer::default();
         for file in workspace_files(workspace) {
-            layer.underlay(Layer::of(&parse(&file, &read_text(&file)?.unwrap_or_default())?, &file, Some(workspace)));
+            layer.underlay(Layer::load(&file, Some(workspace))?);
         }
         Ok(layer)
     }
 }
 
 impl Layer {
+    pub(super) fn load(file: &Path, workspace: Option<&Path>) -> Result<Self> {
+        Ok(Self::of(&parse(file, &read_text(file)?.unwrap_or_default())?, file, workspace))
+    }
+
     pub(super) fn of(document: &Document, file: &Path, workspace: Option<&Path>) -> Self {
         let mut layer = Self::default();
         let mut identities = Identities::new(&document.servers, workspace);

@@ -1,14 +1,21 @@
 //! Config files to validated entries, and entries to endpoints. One reader serves our files and other clients'.
 
+pub mod import;
+
+mod add_line;
 mod document;
 mod fields;
 mod file;
 mod host;
 mod layer;
 mod names;
+mod naming;
+mod paste;
+mod remote_wrapper;
 mod resolve;
 mod secrets;
 mod shapes;
+mod submitted;
 mod template;
 mod trust;
 pub mod undermind;
@@ -16,16 +23,21 @@ mod validate;
 mod vault;
 mod watch;
 mod words;
+mod write;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 pub use host::host_entry;
 pub use layer::{Layer, OnDemand, Problem};
+pub use paste::{Draft, Pasted, read_add, read_pasted};
 pub use resolve::variables;
 pub use secrets::masked;
+pub use submitted::{read_submitted, set_rule};
+pub use template::literal;
 pub use trust::{Trust, fingerprint};
 pub use watch::Watcher;
+pub use write::Editor;
 
 use crate::error::{Code, Error};
 use crate::store::Store;

@@ -3,13 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
 use indexmap::{IndexMap, IndexSet};
-use percent_encoding::percent_decode_str;
 use secrecy::SecretString;
-use url::Url;
 
 use super::file::{read_text, real_path};
 use super::secrets::{Reach, is_harmless, replace_secrets, split_scheme};
@@ -181,24 +178,24 @@ impl Resolver<'_> {
     }
 
     fn http(&self, spec: Spec) -> Result<HttpEndpoint> {
-        let mut url = validate::server_url(spec.url.as_deref().unwrap_or_default())?;
-        let headers = self.headers(&spec, &mut url)?;
+        let url = validate::server_url(spec.url.as_deref().unwrap_or_default())?;
+        let headers = self.headers(&spec)?;
+        let has_password = !url.username().is_empty() || url.password().is_some();
         let may_log_in = match spec.auth_mode {
-            Some(AuthMode::Static) if headers.is_empty() => {
+            Some(AuthMode::Static) if headers.is_empty() && !has_password => {
                 return Err(invalid("tokenEnv", "\"authMode\" is \"static\", but the entry has no token")
                     .next_step("Give a token, or name its variable in \"tokenEnv\""));
             }
             Some(mode) => mode == AuthMode::Oauth,
             // A row of the built-in client cannot ask for a login, so its token serves only until there is one.
-            None => self.entry.file.is_none() || !headers.contains_key(AUTHORIZATION),
+            None => self.entry.file.is_none() || !(has_password || headers.contains_key(AUTHORIZATION)),
         };
         let prefers_sse = spec.transport == Some(TransportKind::Sse);
         let oauth = may_log_in.then(|| self.oauth(spec).map(Box::new)).transpose()?;
         Ok(HttpEndpoint { url, prefers_sse, headers, oauth })
     }
 
-    /// Also moves the user and password out of `url`.
-    fn headers(&self, spec: &Spec, url: &mut Url) -> Result<HeaderMap> {
+    fn headers(&self, spec: &Spec) -> Result<HeaderMap> {
         let mut headers = HeaderMap::new();
         let mut add = |field, name: &str, value: &str| {
             let (name, header) = validate::header(field, name, value)?;
@@ -210,10 +207,6 @@ impl Resolver<'_> {
             let too_many = |_| invalid(field, "The entry has too many headers").next_step("Remove some");
             headers.try_insert(name, header).map(drop).map_err(too_many)
         };
-        if let Some(credentials) = take_credentials(url) {
-            self.secret(&credentials);
-            add("url", "authorization", &format!("Basic {credentials}"))?;
-        }
         for (name, value) in spec.headers.iter().flatten().filter(|(_, value)| !value.trim().is_empty()) {
             add("headers", name, value.trim())?;
         }
@@ -253,13 +246,6 @@ impl Resolver<'_> {
             overrides,
         })
     }
-}
-
-/// Removes `user:password@` from `url`, and encodes it for the Basic scheme.
-fn take_credentials(url: &mut Url) -> Option<String> {
-    let credentials = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-    url.set_username("").and(url.set_password(None)).ok().filter(|()| credentials != ":")?;
-    Some(base64::engine::general_purpose::STANDARD.encode(percent_decode_str(&credentials).collect::<Vec<u8>>()))
 }
 
 /// The `NAME=value` lines of an env file. As in VS Code, nothing in them is expanded.

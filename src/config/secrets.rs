@@ -7,7 +7,7 @@ use super::template::{self, Piece};
 use crate::entry::Spec;
 use crate::error::Result;
 
-const MASK: &str = "********";
+pub const MASK: &str = "********";
 
 const SECRET_WORDS: &[&str] =
     &["token", "secret", "password", "passwd", "passphrase", "apikey", "credential", "authorization", "cookie"];

@@ -42,12 +42,12 @@ impl Trust {
         self.0.values().any(|known| known == name)
     }
 
-    pub(super) fn approve(&mut self, entry: &Entry) {
+    pub fn approve(&mut self, entry: &Entry) {
         self.0.insert(fingerprint(entry), entry.name.clone());
     }
 
     /// Keeps the approvals for which `keep` holds, given their fingerprint and name.
-    pub(super) fn retain(&mut self, keep: impl Fn(&str, &str) -> bool) {
+    pub fn retain(&mut self, keep: impl Fn(&str, &str) -> bool) {
         self.0.retain(|fingerprint, name| keep(fingerprint, name));
     }
 }

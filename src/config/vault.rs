@@ -38,8 +38,15 @@ impl Vault {
                 key = format!("{stem}-{count}");
             }
             self.secrets.insert(key.clone(), secret);
-            format!("${{secret:{key}}}")
+            reference(&key)
         });
+    }
+
+    /// `spec` with its stored secrets written out again.
+    pub fn reveal(&self, spec: &Spec) -> Result<Spec> {
+        let reveal = |text: String, (key, secret)| text.replace(&reference(key), &template::escape(secret));
+        let secrets = || self.secrets.iter().map(|(key, secret)| (key.as_str(), secret.as_str()));
+        template::map_texts(spec, |text| Ok(secrets().fold(text.to_owned(), reveal)))
     }
 
     /// Forgets what `spec` no longer refers to.
@@ -54,6 +61,10 @@ impl Vault {
     }
 }
 
+fn reference(key: &str) -> String {
+    format!("${{secret:{key}}}")
+}
+
 impl Config {
     fn vault_file(&self, id: &str) -> PathBuf {
         self.store.entry_file("secrets", id)
@@ -65,6 +76,10 @@ impl Config {
 
     pub(super) fn save_vault(&self, id: &str, vault: &Vault) -> Result<()> {
         let file = self.vault_file(id);
-        if vault.secrets.is_empty() { store::remove(&file) } else { store::save(&file, vault) }
+        match vault {
+            _ if vault.secrets.is_empty() => store::remove(&file),
+            _ if *vault == self.vault(id)? => Ok(()),
+            _ => store::save(&file, vault),
+        }
     }
 }

@@ -1,0 +1,124 @@
+//! The `dsh-mcp-client` rows of a cordis patch file.
+
+use indexmap::IndexMap;
+use saphyr::{MarkedYaml, ScanError, YamlData, YamlLoader};
+use saphyr_parser::Parser;
+use serde_json::{Map, Value};
+
+use crate::config::document::{Document, Fault, Found};
+use crate::config::template;
+
+pub const PACKAGE: &str = "@deepseek-ai/dsh-mcp-client";
+
+/// Rows by id, each with its members as later patches have left them.
+type Rows<'a> = IndexMap<String, IndexMap<&'a str, &'a MarkedYaml<'a>>>;
+
+pub fn read(text: &str) -> Result<Document, Fault> {
+    let fault = |cause: &ScanError| {
+        let line = Some(cause.marker().line() as u32);
+        Fault::new(line, format!("This is not valid YAML: {}", cause.info()), "Correct that line")
+    };
+    let mut loader = YamlLoader::<MarkedYaml>::default();
+    // Keeps every scalar as written, with its tag.
+    loader.early_parse(false);
+    Parser::new_from_str(text).load(&mut loader, true).map_err(|cause| fault(&cause))?;
+    loader.error().map(fault).map_or(Ok(()), Err)?;
+
+    let (nodes, mut rows) = (loader.into_documents(), Rows::new());
+    nodes.iter().for_each(|node| collect(node, &mut rows));
+    let mut document = Document::default();
+    for (id, row) in rows {
+        let Some(config) = row.get("config") else { continue };
+        let key = members(config).get("serverName").and_then(|name| scalar(name)).unwrap_or(&id).to_owned();
+        match to_value(config) {
+            Ok(mut value) => {
+                if value.is_object() && row.get("disabled").and_then(|flag| scalar(flag)) == Some("true") {
+                    value["enabled"] = false.into();
+                }
+                document.servers.push(Found { key, value, line: line_of(config), route: Vec::new() });
+            }
+            Err(fault) => document.unreadable.push((key, fault)),
+        }
+    }
+    Ok(document)
+}
+
+fn line_of(node: &MarkedYaml) -> Option<u32> {
+    Some(node.span.start.line() as u32)
+}
+
+fn scalar<'a>(node: &'a MarkedYaml) -> Option<&'a str> {
+    if let YamlData::Representation(text, ..) = &node.data { Some(text) } else { None }
+}
+
+fn members<'a>(node: &'a MarkedYaml<'a>) -> IndexMap<&'a str, &'a MarkedYaml<'a>> {
+    let YamlData::Mapping(mapping) = &node.data else { return IndexMap::new() };
+    mapping.iter().filter_map(|(key, value)| Some((scalar(key)?, value))).collect()
+}
+
+fn collect<'a>(node: &'a MarkedYaml<'a>, rows: &mut Rows<'a>) {
+    if let YamlData::Sequence(items) = &node.data {
+        return items.iter().for_each(|item| collect(item, rows));
+    }
+    let row = members(node);
+    let text = |key| row.get(key).and_then(|value| scalar(value));
+    let id = text("id").map_or_else(|| format!("row-{}", rows.len() + 1), str::to_owned);
+    if text("name") == Some(PACKAGE) || rows.contains_key(&id) {
+        rows.entry(id).or_default().extend(row);
+    } else {
+        row.values().for_each(|value| collect(value, rows));
+    }
+}
+
+fn to_value(node: &MarkedYaml) -> Result<Value, Fault> {
+    Ok(match &node.data {
+        YamlData::Representation(code, _, Some(tag)) if tag.suffix == "js" => translate(code)
+            .ok_or_else(|| {
+                let cause = "A !!js expression does more than read variables";
+                Fault::new(line_of(node), cause, "Add this server by hand, with ${NAME} for each variable")
+            })?
+            .into(),
+        YamlData::Representation(text, ..) if matches!(&**text, "~" | "null") => Value::Null,
+        // Newer hosts expand this one form themselves.
+        YamlData::Representation(text, ..) => template::escape(text).replace("$${credential:", "${credential:").into(),
+        YamlData::Sequence(items) => items.iter().map(to_value).collect::<Result<_, _>>()?,
+        YamlData::Mapping(_) => {
+            let member = |(key, value): (&str, _)| Ok((key.to_owned(), to_value(value)?));
+            members(node).into_iter().map(member).collect::<Result<Map<_, _>, _>>()?.into()
+        }
+        _ => Value::Null,
+    })
+}
+
+/// JavaScript that only joins strings and variables, as text with references. It is never run.
+fn translate(code: &str) -> Option<String> {
+    let code = code.trim();
+    let Some(template) = code.strip_prefix('`').and_then(|code| code.strip_suffix('`')) else {
+        let term = |term| string(term).map(template::escape).or_else(|| variable(term));
+        // `a + b ?? c` applies its default to the sum.
+        return term(code)
+            .or_else(|| code.split('+').map(term).collect::<Option<_>>().filter(|_| !code.contains(['?', '|'])));
+    };
+    let mut parts = Some(template).filter(|template| !template.contains(['\\', '`']))?.split("${");
+    let start = parts.next()?.to_owned();
+    parts.try_fold(start, |text, part| {
+        let (inside, after) = part.split_once('}')?;
+        Some(text + &variable(inside)? + after)
+    })
+}
+
+fn string(code: &str) -> Option<&str> {
+    ['\'', '"'].into_iter().find_map(|quote| {
+        code.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|text| !text.contains([quote, '\\']))
+    })
+}
+
+fn variable(code: &str) -> Option<String> {
+    let (access, default) = match code.split_once("??").or_else(|| code.split_once("||")) {
+        Some((access, default)) => (access, format!(":-{}", string(default).filter(|text| !text.contains('}'))?)),
+        None => (code, String::new()),
+    };
+    let access = access.trim().strip_prefix("process.env")?;
+    let name = access.strip_prefix('.').or_else(|| string(access.strip_prefix('[')?.strip_suffix(']')?))?;
+    template::is_variable_name(name).then(|| format!("${{{name}{default}}}"))
+}

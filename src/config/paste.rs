@@ -1,0 +1,152 @@
+//! Whatever a server's instructions say to paste: an address, a command line, or a piece of any client's config.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::add_line::read_add_arguments;
+use super::document::{Document, Fault, Found};
+use super::fields::{Format, Reading, names_a_server, read_entry};
+use super::import::rows;
+use super::naming::suggest_name;
+use super::remote_wrapper::unwrap_remote;
+use super::{Problem, names, words};
+use crate::entry::Spec;
+use crate::error::{Code, Error, Result};
+
+/// A server that is not in our config yet.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Draft {
+    pub name: String,
+    pub spec: Spec,
+    /// What was left out or reinterpreted.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Pasted {
+    /// Never empty, and not masked.
+    pub servers: Vec<Draft>,
+    /// The entries of a snippet that could not be read.
+    pub problems: Vec<Error>,
+    /// The command line asked for the project's scope.
+    pub for_workspace: bool,
+}
+
+impl Draft {
+    /// An empty `key` gets a name that suits the server.
+    pub(super) fn new(key: &str, entry: &Value, format: Format) -> Result<Self> {
+        let Reading { spec, mut notes } = unwrap_remote(read_entry(entry, format)?);
+        let name = if key.trim().is_empty() { suggest_name(&spec) } else { names::name_from(key) };
+        if !key.trim().is_empty() && name != key {
+            notes.push(format!("{key:?} is named \"{name}\" here, to fit in a tool's name."));
+        }
+        Ok(Self { name, spec, notes })
+    }
+}
+
+pub fn read_pasted(text: &str) -> Result<Pasted> {
+    let lines: Vec<&str> = text.lines().map(|line| if line.trim().starts_with("```") { "" } else { line }).collect();
+    let text = lines.join("\n");
+    match read_any_document(&text) {
+        Some(document) => from_document(document),
+        None => read_words(&words::split("text", text.trim().trim_start_matches("$ "))?),
+    }
+}
+
+/// The words of a command line: another client's `mcp add`, or the server's own command or address.
+fn read_words(words: &[String]) -> Result<Pasted> {
+    let add = words.iter().take(3).position(|word| matches!(word.as_str(), "add" | "add-json"));
+    match (
+        add.filter(|at| *at > 0 && words[at - 1].ends_with("mcp") || *at == 1 && words[0] == "dsh-mcp-native"),
+        words,
+    ) {
+        (Some(at), _) => read_add(&words[at + 1..]),
+        (None, [address]) if address.contains("://") => read_add(words),
+        (None, _) => read_add(&[&["--".to_owned()], words].concat()),
+    }
+}
+
+/// The arguments of our `add` command, which are also those of `claude mcp add` and `codex mcp add`.
+pub fn read_add(arguments: &[String]) -> Result<Pasted> {
+    let line = read_add_arguments(arguments)?;
+    let mut pasted = match line.snippet {
+        Some(snippet) => read_pasted(&snippet)?,
+        None => {
+            let draft = Draft::new(line.name.as_deref().unwrap_or_default(), &line.entry, Format::Foreign)?;
+            Pasted { servers: vec![draft], problems: Vec::new(), for_workspace: false }
+        }
+    };
+    if let (Some(name), [only]) = (line.name, pasted.servers.as_mut_slice()) {
+        only.name = names::name_from(&name);
+    }
+    Ok(Pasted { for_workspace: line.for_workspace, ..pasted })
+}
+
+/// Reads JSON, TOML or dsh's YAML, whichever `text` is. `None` if it is none of them.
+pub(super) fn read_any_document(text: &str) -> Option<Result<(Document, Format), Fault>> {
+    let text = text.trim_start_matches('\u{FEFF}');
+    let start = text.trim_start();
+    let is_member = start.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+    let has_line = |opening| text.lines().any(|line| line.trim_start().starts_with(opening));
+    let json = |text: &str| Document::from_json(text).map(|document| (with_nameless_server(document), Format::Foreign));
+    if start.starts_with('{') || start.starts_with("//") || start.starts_with("/*") {
+        Some(json(text))
+    } else if is_member.is_some_and(|(_, rest)| rest.trim_start().starts_with(':')) {
+        Some(json(&format!("{{{text}\n}}")))
+    } else if has_line("[mcp_servers") || has_line("mcp_servers") {
+        Some(Document::from_toml(text).map(|document| (document, Format::Literal)))
+    } else if has_line("- ") && text.contains(rows::PACKAGE) {
+        Some(rows::read(text).map(|document| (document, Format::Foreign)))
+    } else {
+        None
+    }
+}
+
+fn with_nameless_server(mut document: Document) -> Document {
+    if document.settings.values().any(|found| names_a_server(&found.key) && !found.value.is_object()) {
+        let value: Value = document.settings.drain(..).map(|(_, found)| (found.key, found.value)).collect();
+        let key = value["name"].as_str().unwrap_or_default().to_owned();
+        document.servers.push(Found { key, value, line: None, route: Vec::new() });
+    }
+    // Beside a list of servers, a `command` is more likely another setting.
+    if document.servers.is_empty() { document.with_bare_servers() } else { document }
+}
+
+fn from_document(document: Result<(Document, Format), Fault>) -> Result<Pasted> {
+    let place = Path::new("text");
+    let (document, format) = document.map_err(|fault| Problem::new(place, fault.line, None, fault.error).error)?;
+    let (servers, problems) = drafts(&document, format, place);
+    let mut problems: Vec<Error> = problems.into_iter().map(|problem| problem.error).collect();
+    if servers.is_empty() {
+        problems.push(
+            Error::new(Code::InvalidConfig, "The text holds no MCP server")
+                .next_step(format!("Give an address, a command line, or {}", json!({ "name": { "url": "..." } }))),
+        );
+        return Err(problems.swap_remove(0));
+    }
+    Ok(Pasted { servers: servers.into_iter().map(|(draft, _)| draft).collect(), problems, for_workspace: false })
+}
+
+/// Each server of another client's document, with where it was found.
+pub(super) fn drafts<'a>(
+    document: &'a Document,
+    format: Format,
+    file: &Path,
+) -> (Vec<(Draft, &'a Found)>, Vec<Problem>) {
+    let problem = |key: &str, line, error| Problem::new(file, line, Some(&names::name_from(key)), error);
+    let mut problems: Vec<Problem> =
+        document.unreadable.iter().map(|(key, fault)| problem(key, fault.line, fault.error.clone())).collect();
+    let mut servers = Vec::new();
+    for found in &document.servers {
+        match Draft::new(&found.key, &found.value, format) {
+            Ok(draft) => servers.push((draft, found)),
+            Err(error) => problems.push(problem(&found.key, found.line, error)),
+        }
+    }
+    (servers, problems)
+}

@@ -1,0 +1,84 @@
+//! Turns `npx mcp-remote URL`, which lets clients without HTTP reach a remote server, into a remote entry.
+
+use serde_json::{Value, json};
+
+use super::fields::{Format, Reading, read_entry};
+use crate::entry::Spec;
+
+/// What may come before the package's name.
+const LAUNCHERS: &[&str] = &["npx", "pnpx", "bunx", "pnpm", "yarn", "dlx", "cmd", "c", "-y", "--yes", "-p", "-q"];
+
+pub fn unwrap_remote(mut reading: Reading) -> Reading {
+    let spec = &reading.spec;
+    let words: Vec<&str> = spec.command.iter().chain(spec.args.iter().flatten()).map(String::as_str).collect();
+    let stem =
+        |word: &&str| word.rsplit(['/', '\\']).next().and_then(|name| name.split(['@', '.']).next()).map(str::to_owned);
+    let is_wrapper = |word: &&str| stem(word).is_some_and(|stem| stem == "mcp-remote");
+    let start = words
+        .iter()
+        .take_while(|word| is_wrapper(word) || stem(word).is_some_and(|stem| LAUNCHERS.contains(&&*stem)))
+        .count();
+    if !words[..start].iter().any(is_wrapper) {
+        return reading;
+    }
+    match remote_entry(spec, &words[start..]).and_then(|entry| read_entry(&entry, Format::Native).ok()) {
+        Some(remote) => {
+            let kept = serde_json::to_string(&words).unwrap_or_default();
+            reading
+                .notes
+                .push("It is reached directly, without mcp-remote. A login made there does not carry over.".into());
+            for name in spec.env.iter().flat_map(|env| env.keys()).filter(|name| !kept.contains(&format!("{{{name}}}")))
+            {
+                reading.notes.push(format!("{name} was set for mcp-remote. If it is needed, set it where dsh starts."));
+            }
+            reading.spec = remote.spec;
+        }
+        None => reading.notes.push("It still runs mcp-remote, because some of its options have no match here.".into()),
+    }
+    reading
+}
+
+fn remote_entry(spec: &Spec, arguments: &[&str]) -> Option<Value> {
+    let mut entry = serde_json::to_value(Spec {
+        transport: None,
+        command: None,
+        args: None,
+        env: None,
+        env_file: None,
+        cwd: None,
+        ..spec.clone()
+    })
+    .ok()?;
+    // mcp-remote fills these in from its own environment. A format without references has them escaped.
+    let fill = |text: &str| {
+        spec.env.iter().flatten().fold(text.to_owned(), |text, (name, value)| {
+            text.replace(&format!("$${{{name}}}"), &format!("${{{name}}}")).replace(&format!("${{{name}}}"), value)
+        })
+    };
+    let mut arguments = arguments.iter().copied();
+    while let Some(argument) = arguments.next() {
+        match argument {
+            "--allow-http" | "--debug" | "--silent" | "--enable-proxy" => {}
+            "--header" => {
+                let (name, value) = arguments.next()?.split_once(':')?;
+                entry["headers"][name.trim()] = fill(value.trim()).into();
+            }
+            "--transport" => entry["type"] = if arguments.next()?.starts_with("sse") { "sse" } else { "http" }.into(),
+            "--resource" => entry["oauth"]["resource"] = arguments.next()?.into(),
+            "--static-oauth-client-info" => {
+                let client: Value = serde_json::from_str(&fill(arguments.next()?)).ok()?;
+                (entry["clientId"], entry["clientSecret"]) =
+                    (client["client_id"].clone(), client["client_secret"].clone());
+            }
+            "--static-oauth-client-metadata" => {
+                entry["scope"] = serde_json::from_str::<Value>(arguments.next()?).ok()?.get("scope")?.clone();
+            }
+            port if port.parse::<u16>().is_ok() => {
+                entry["oauth"]["redirectUri"] = json!(format!("http://localhost:{port}/oauth/callback"));
+            }
+            url if !url.starts_with('-') && entry.get("url").is_none() => entry["url"] = fill(url).into(),
+            _ => return None,
+        }
+    }
+    Some(entry)
+}

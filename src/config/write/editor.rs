@@ -1,0 +1,306 @@
+//! One change to one file, with the secrets and approvals that go with it.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
+use serde_json::{Map, Value, json};
+
+use super::syntax;
+use crate::config::document::{Document, parse_options};
+use crate::config::fields::{Format, folded, is_read, read_entry};
+use crate::config::layer::{self, stated_id};
+use crate::config::secrets::{Reach, replace_secrets};
+use crate::config::vault::Vault;
+use crate::config::{Config, Layer, Trust, fingerprint, names, workspace_files};
+use crate::entry::{Entry, Spec};
+use crate::error::{Code, Error, Result};
+
+pub struct Editor {
+    config: Config,
+    workspace: Option<PathBuf>,
+    file: PathBuf,
+    text: String,
+    root: CstRootNode,
+    document: Document,
+    /// What the file held before this change.
+    own: Layer,
+    /// What the workspace's `.mcp.json` holds. It belongs to other clients too, so it is only read.
+    shared: Layer,
+    trust: Trust,
+    /// Every name and lower-case id in the file, broken entries included.
+    names: HashSet<String>,
+    ids: HashSet<String>,
+    saved: Vec<Saved>,
+    /// The ids and names that cease to exist.
+    dropped: Vec<(String, String)>,
+}
+
+struct Saved {
+    id: String,
+    vault: Vault,
+    is_trusted: bool,
+}
+
+impl Editor {
+    pub(super) fn new(config: &Config, workspace: Option<&Path>, text: &str) -> Result<Self> {
+        let file = config.own_file(workspace);
+        let document = layer::parse(&file, text)?;
+        let own = Layer::of(&document, &file, workspace);
+        let stated = document.servers.iter().filter_map(stated_id);
+        let derived = own.entries.iter().map(|entry| entry.id.clone());
+        let ids = stated.chain(derived).chain(own.problems.iter().filter_map(|problem| problem.id.clone()));
+        let shared = workspace.map(|workspace| Layer::load(&workspace_files(workspace)[1], Some(workspace)));
+        Ok(Self {
+            config: config.clone(),
+            workspace: workspace.map(Path::to_owned),
+            root: CstRootNode::parse(text, &parse_options()).map_err(Error::internal)?,
+            text: text.to_owned(),
+            shared: shared.transpose()?.unwrap_or_default(),
+            trust: workspace.map(|workspace| config.trusted(workspace)).transpose()?.unwrap_or_default(),
+            names: document.servers.iter().map(|found| names::name_from(&found.key)).collect(),
+            ids: ids.map(|id| id.to_ascii_lowercase()).collect(),
+            saved: Vec::new(),
+            dropped: Vec::new(),
+            document,
+            own,
+            file,
+        })
+    }
+
+    /// The good entries from before this change, with the one that counts first.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.own.entries.iter().chain(self.shared.entries.iter().filter(|entry| !self.names.contains(&entry.name)))
+    }
+
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries().find(|entry| entry.name == name)
+    }
+
+    /// Gives the new entry's id, which is `wanted_id` if that can be had.
+    pub fn add(&mut self, name: &str, spec: Spec, wanted_id: Option<&str>, is_trusted: bool) -> Result<String> {
+        self.claim(name)?;
+        let is_free = |id: &str| !self.ids.contains(&id.to_ascii_lowercase());
+        let id = match (&self.workspace, wanted_id.filter(|id| names::check_id(id).is_ok() && is_free(id))) {
+            (Some(workspace), _) => names::workspace_id(workspace, name),
+            (None, Some(id)) => id.to_owned(),
+            (None, None) => names::global_id(name, |id| !is_free(id)),
+        };
+        self.ids.insert(id.to_ascii_lowercase());
+        self.append(name, &id, spec, self.config.vault(&id)?, is_trusted)?;
+        Ok(id)
+    }
+
+    /// Makes the entry `name` into `new_name` and `spec`, and gives its id. An approved entry stays approved.
+    pub fn replace(&mut self, name: &str, new_name: &str, mut spec: Spec) -> Result<String> {
+        let old = self.entry(name).cloned();
+        let is_trusted = old.as_ref().is_some_and(|old| self.trust.covers(old));
+        if let Some(old) = old.as_ref().filter(|_| !self.names.contains(name) && name == new_name) {
+            // Our file takes a copy, which wins over the one in `.mcp.json`.
+            self.append(name, &old.id, spec, self.config.vault(&old.id)?, is_trusted)?;
+            return Ok(old.id.clone());
+        }
+        let (node, old_id) = self.find(name)?;
+        let object = syntax::value_of(&node).and_then(|value| value.as_object());
+        let (Some(object), Some(old_id)) = (object, old_id) else {
+            return Err(Error::new(Code::InvalidConfig, format!("The entry \"{name}\" is too broken to change"))
+                .next_step(format!("Correct it in {}, or remove it", self.file.display())));
+        };
+        let id =
+            if name == new_name { old_id.clone() } else { self.rename(&node, &object, (&old_id, name), new_name)? };
+
+        let old_spec = old.map(|old| old.spec).unwrap_or_default();
+        let mut by_hand = HashSet::new();
+        replace_secrets(&mut old_spec.clone(), Reach::Likely, |_, text| {
+            by_hand.insert(text.to_owned());
+            String::new()
+        });
+        let mut vault = self.config.vault(&old_id)?;
+        vault.stash(&mut spec, |text| by_hand.contains(text));
+        rewrite(&object, &old_spec, &spec)?;
+        self.saved.push(Saved { id: id.clone(), vault, is_trusted });
+        Ok(id)
+    }
+
+    /// Works on a broken entry too. Gives the id that it had, if any.
+    pub fn remove(&mut self, name: &str) -> Result<Option<String>> {
+        let (node, id) = self.find(name)?;
+        node.remove();
+        self.dropped.extend(id.clone().map(|id| (id, name.to_owned())));
+        if self.workspace.is_some() && !self.is_shared(name) {
+            self.edit_list("disabled", |names| names.retain(|key| names::name_from(key) != name));
+        }
+        Ok(id)
+    }
+
+    /// Puts `name` on a workspace's `exclude` or `disabled` list, or takes it off.
+    pub fn set_listed(&mut self, list: &str, name: &str, is_listed: bool) -> Result<()> {
+        let shared = if list == "exclude" { &self.shared.exclude } else { &self.shared.disabled };
+        if !is_listed && shared.iter().any(|listed| listed == name) {
+            return Err(only_read(name));
+        }
+        self.edit_list(list, |keys| match (is_listed, keys.iter().any(|key| names::name_from(key) == name)) {
+            (true, false) => keys.push(name.to_owned()),
+            (false, true) => keys.retain(|key| names::name_from(key) != name),
+            _ => {}
+        });
+        Ok(())
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&Value> {
+        self.document.settings.get(&folded(key)).map(|found| &found.value)
+    }
+
+    pub fn set_setting(&mut self, key: &str, value: &Value) {
+        let root = self.root.object_value_or_set();
+        let is_it = |name: String| folded(&name) == folded(key);
+        // Of a repeated key, the reader takes the last.
+        match root.properties().into_iter().rfind(|member| member.decoded_name().is_some_and(is_it)) {
+            Some(member) => syntax::set(&member, self.setting(key), value),
+            None => drop(root.append(key, syntax::input(value))),
+        }
+    }
+
+    fn edit_list(&mut self, list: &str, change: impl FnOnce(&mut Vec<String>)) {
+        let listed = self.setting(list).and_then(|value| crate::config::shapes::names(list, value).ok());
+        let before = listed.unwrap_or_default();
+        let mut after = before.clone();
+        change(&mut after);
+        if after != before {
+            self.set_setting(list, &json!(after));
+        }
+    }
+
+    fn is_shared(&self, name: &str) -> bool {
+        let is_broken = self.shared.problems.iter().any(|problem| problem.name.as_deref() == Some(name));
+        is_broken || self.shared.entries.iter().any(|entry| entry.name == name)
+    }
+
+    fn claim(&mut self, name: &str) -> Result<()> {
+        names::check_name(name)?;
+        if self.is_shared(name) || !self.names.insert(name.to_owned()) {
+            return Err(Error::new(Code::Conflict, format!("There is already a server named \"{name}\""))
+                .next_step("Choose another name, or edit that server")
+                .in_field("name"));
+        }
+        Ok(())
+    }
+
+    fn find(&self, name: &str) -> Result<(CstNode, Option<String>)> {
+        let found = self.document.servers.iter().find(|found| names::name_from(&found.key) == name);
+        let Some(node) = found.and_then(|found| syntax::follow(&self.root, &found.route)) else {
+            let missing = Error::new(Code::NotFound, format!("{} has no server \"{name}\"", self.file.display()));
+            return Err(if self.is_shared(name) { only_read(name) } else { missing.next_step("List the servers") });
+        };
+        let broken = || self.own.problems.iter().find(|problem| problem.name.as_deref() == Some(name))?.id.clone();
+        Ok((node, self.entry(name).map(|entry| entry.id.clone()).or_else(broken)))
+    }
+
+    fn append(&mut self, name: &str, id: &str, mut spec: Spec, mut vault: Vault, is_trusted: bool) -> Result<()> {
+        vault.stash(&mut spec, |_| false);
+        let mut entry = Map::new();
+        if self.workspace.is_none() && id != names::global_id(name, |_| false) {
+            entry.insert("id".into(), id.into());
+        }
+        entry.extend(members(&spec)?);
+        let root = self.root.object_value_or_set();
+        if let Some(list) = root.array_value("mcpServers").filter(|list| !list.elements().is_empty()) {
+            entry.shift_insert(0, "name".into(), name.into());
+            list.append(syntax::input(&entry.into()));
+        } else {
+            root.object_value_or_set("mcpServers").append(name, syntax::input(&entry.into()));
+        }
+        self.saved.push(Saved { id: id.to_owned(), vault, is_trusted });
+        Ok(())
+    }
+
+    /// A global entry keeps its id. A workspace's id follows its name.
+    fn rename(
+        &mut self,
+        node: &CstNode,
+        object: &CstObject,
+        (id, name): (&str, &str),
+        new_name: &str,
+    ) -> Result<String> {
+        self.claim(new_name)?;
+        match node.as_object_prop() {
+            Some(member) => syntax::rename(&member, new_name),
+            None => object.get("name").into_iter().for_each(|member| member.set_value(new_name.into())),
+        }
+        let Some(workspace) = self.workspace.clone() else {
+            match object.get("id") {
+                Some(member) => member.set_value(id.into()),
+                None => drop(object.insert(0, "id", id.into())),
+            }
+            return Ok(id.to_owned());
+        };
+        self.edit_list("disabled", |keys| {
+            keys.iter_mut().filter(|key| names::name_from(key) == name).for_each(|key| *key = new_name.to_owned());
+        });
+        self.dropped.push((id.to_owned(), name.to_owned()));
+        Ok(names::workspace_id(&workspace, new_name))
+    }
+
+    /// Secrets and approvals are added before the file is written and pruned after it, so that whoever reads the
+    /// file, at any moment and after any crash, finds what it needs. `false` if `write` found the file changed.
+    pub(super) fn commit(mut self, write: impl FnOnce(&str) -> Result<bool>) -> Result<bool> {
+        let text = self.root.to_string();
+        let layer = Layer::of(&layer::parse(&self.file, &text)?, &self.file, self.workspace.as_deref());
+        let by_id: HashMap<&str, &Entry> = layer.entries.iter().map(|entry| (entry.id.as_str(), entry)).collect();
+        let mut saved = Vec::new();
+        for change in std::mem::take(&mut self.saved) {
+            let unread =
+                || Error::internal(format!("the entry {} would not read back, so nothing was saved", change.id));
+            saved.push((*by_id.get(change.id.as_str()).ok_or_else(unread)?, change));
+        }
+
+        saved.iter().try_for_each(|(entry, change)| self.config.save_vault(&entry.id, &change.vault))?;
+        self.change_trust(|trust| {
+            saved.iter().filter(|(_, change)| change.is_trusted).for_each(|(entry, _)| trust.approve(entry));
+        })?;
+        if text != self.text && !write(&text)? {
+            return Ok(false);
+        }
+
+        let mut current: HashMap<&str, String> = HashMap::new();
+        for (entry, change) in &mut saved {
+            change.vault.prune(&entry.spec);
+            self.config.save_vault(&entry.id, &change.vault)?;
+            current.extend(change.is_trusted.then(|| (entry.name.as_str(), fingerprint(entry))));
+        }
+        for (id, name) in self.dropped.iter().filter(|(id, _)| !by_id.contains_key(id.as_str())) {
+            self.config.save_vault(id, &Vault::default())?;
+            current.insert(name, String::new());
+        }
+        self.change_trust(|trust| trust.retain(|print, name| current.get(name).is_none_or(|now| now == print)))?;
+        Ok(true)
+    }
+
+    fn change_trust(&self, change: impl FnOnce(&mut Trust)) -> Result<()> {
+        self.workspace.as_ref().map_or(Ok(()), |workspace| self.config.change_trust(workspace, change))
+    }
+}
+
+fn only_read(name: &str) -> Error {
+    Error::new(Code::Forbidden, format!("\"{name}\" is set in .mcp.json, which other clients share and we only read"))
+        .next_step("Edit that file")
+}
+
+fn members(spec: &Spec) -> Result<Map<String, Value>> {
+    serde_json::to_value(spec).and_then(serde_json::from_value).map_err(Error::internal)
+}
+
+/// Touches only the fields that differ. Where another client's spelling would then say something else, the entry
+/// is put into our spelling. Unknown keys stay either way.
+fn rewrite(object: &CstObject, old: &Spec, new: &Spec) -> Result<()> {
+    let wanted = members(new)?;
+    syntax::patch(object, &members(old)?, &wanted);
+    let written = |node: Option<Value>| node.unwrap_or_default();
+    if read_entry(&written(object.to_serde_value()), Format::Native).is_ok_and(|reading| reading.spec == *new) {
+        return Ok(());
+    }
+    let is_read = |(key, value): &(String, Value)| is_read(key, value);
+    let present: Map<String, Value> = serde_json::from_value(written(object.to_serde_value())).unwrap_or_default();
+    syntax::patch(object, &present.into_iter().filter(is_read).collect(), &wanted);
+    Ok(())
+}
