@@ -30,11 +30,11 @@ use std::path::{Path, PathBuf};
 
 pub use host::host_entry;
 pub use layer::{Layer, OnDemand, Problem};
+pub use names::check_name;
 pub use paste::{Draft, Pasted, read_add, read_pasted};
 pub use resolve::variables;
 pub use secrets::masked;
 pub use submitted::{read_submitted, set_rule};
-pub use template::literal;
 pub use trust::{Trust, fingerprint};
 pub use watch::Watcher;
 pub use write::Editor;

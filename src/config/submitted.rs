@@ -38,7 +38,7 @@ pub fn read_submitted(entry: &Value, token: Option<&str>, saved: Option<&Spec>) 
 /// Changes the lists and rules of `spec` so that `tool` has `rule`, and no other tool's rule changes.
 pub fn set_rule(spec: &mut Spec, tool: &str, rule: Rule) {
     spec.disabled_tools.iter_mut().for_each(|tools| tools.retain(|known| known != tool));
-    spec.tool_rules.iter_mut().for_each(|rules| drop(rules.shift_remove(tool)));
+    spec.tool_rules.iter_mut().for_each(|rules| _ = rules.shift_remove(tool));
     let is_one_tool = tool != "*";
     if let Some(tools) = spec.enabled_tools.as_mut().filter(|tools| !tools.iter().any(|known| known == tool)) {
         tools.extend((is_one_tool && rule != Rule::Off).then(|| tool.to_owned()));
@@ -47,7 +47,7 @@ pub fn set_rule(spec: &mut Spec, tool: &str, rule: Rule) {
     match rule {
         _ if rule == inherited => {}
         Rule::Off if is_one_tool => spec.disabled_tools.get_or_insert_default().push(tool.to_owned()),
-        _ => drop(spec.tool_rules.get_or_insert_default().insert(tool.to_owned(), rule)),
+        _ => _ = spec.tool_rules.get_or_insert_default().insert(tool.to_owned(), rule),
     }
     spec.disabled_tools.take_if(|tools| tools.is_empty());
     spec.tool_rules.take_if(|rules| rules.is_empty());

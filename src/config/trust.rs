@@ -1,6 +1,6 @@
 //! Which workspace entries the user has approved. Kept in the private store, where no repository can write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -37,9 +37,9 @@ impl Trust {
         entry.workspace.is_none() || self.0.contains_key(&fingerprint(entry))
     }
 
-    /// Whether an entry of this name was approved in any form.
-    pub fn knows(&self, name: &str) -> bool {
-        self.0.values().any(|known| known == name)
+    /// The names that have been approved in any form.
+    pub fn names(&self) -> HashSet<&str> {
+        self.0.values().map(String::as_str).collect()
     }
 
     pub fn approve(&mut self, entry: &Entry) {

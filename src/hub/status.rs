@@ -76,6 +76,8 @@ pub struct Servers {
     /// The global ones, then the workspace's.
     pub servers: Vec<ServerView>,
     pub problems: Vec<Problem>,
+    /// What was ignored or reinterpreted in entries that did load.
+    pub warnings: Vec<Problem>,
     pub on_demand: OnDemand,
     pub exclude: Vec<String>,
     pub disabled: Vec<String>,
@@ -130,6 +132,7 @@ impl Hub {
             let overview = Servers {
                 servers: Vec::new(),
                 problems: both().flat_map(|scope| &scope.problems).cloned().collect(),
+                warnings: both().flat_map(|scope| &scope.layer.warnings).cloned().collect(),
                 on_demand: scopes.global.layer.on_demand,
                 exclude: own.map(|scope| scope.layer.exclude.clone()).unwrap_or_default(),
                 disabled: own.map(|scope| scope.layer.disabled.clone()).unwrap_or_default(),

@@ -69,6 +69,20 @@ operations! {
     "checkUndermindDocument" => check_undermind_document,
 
     // Editing and importing.
+    "parseServers" => parse_servers,
+    "addServer" => add_server,
+    "updateServer" => update_server,
+    "removeServer" => remove_server,
+    "setEnabled" => set_enabled,
+    "setHidden" => set_hidden,
+    "setToolRule" => set_tool_rule,
+    "setOnDemand" => set_on_demand,
+    "setUndermind" => set_undermind,
+    "pendingTrust" => pending_trust,
+    "trust" => trust,
+    "findImports" => find_imports,
+    "import" => import,
+    "doctor" => doctor,
 
     // Apps.
     "listApps" => list_apps,

@@ -113,7 +113,7 @@ impl Ledger {
         .await?
     }
 
-    fn file(&self, id: &str) -> PathBuf {
+    pub fn file(&self, id: &str) -> PathBuf {
         self.store.entry_file("definitions", id)
     }
 }

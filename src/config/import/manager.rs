@@ -10,15 +10,18 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, sleep};
+use url::Url;
 
 use super::clients::{Client, Folders, MANAGER};
 use super::{Candidate, Source, State};
+use crate::auth::{GRANTS_FOLDER, ImportedGrant};
 use crate::clock::now_ms;
 use crate::config::document::Document;
 use crate::config::fields::Format;
-use crate::config::file::read_text;
+use crate::config::file::{read_text, real_path};
 use crate::config::paste::{Draft, drafts};
-use crate::config::{Config, layer, names};
+use crate::config::{Config, layer, names, shapes, template, validate};
+use crate::entry::Spec;
 use crate::error::{Code, Error, Result};
 use crate::store;
 
@@ -72,7 +75,12 @@ impl Config {
 fn keep_settings(server: &mut Map<String, Value>) {
     if let Some(oauth) = server.shift_remove("oauth") {
         server.insert("oauth".into(), json!({ "issuer": oauth["issuer"] }));
-        if server.get("scope").is_none_or(crate::config::shapes::is_blank) {
+        // The secret of a client that the user registered is a setting. That of a dynamic one stays with its login.
+        let is_set = |key| server.get(key).is_some_and(|value| !shapes::is_blank(value));
+        if is_set("clientId") && !is_set("clientSecretEnv") && server["clientId"] == oauth["clientId"] {
+            server.insert("clientSecret".into(), oauth["clientSecret"].clone());
+        }
+        if server.get("scope").is_none_or(shapes::is_blank) {
             server.insert("scope".into(), oauth["scope"].clone());
         }
     }
@@ -133,37 +141,72 @@ impl ManagerState {
         self.state["onDemandToolInjection"] == true
     }
 
-    /// Hands the `oauth` record of a server to `adopt`. If that takes it, the tokens leave this file.
-    pub fn move_login(
+    /// Makes the login of `server` that of our entry `id`. `false` if there is none to move, or we have one.
+    pub async fn move_login(
         &mut self,
+        config: &Config,
         workspace: Option<&Path>,
-        name: &str,
-        adopt: impl FnOnce(&Value) -> Result<bool>,
+        server: &Draft,
+        id: &str,
     ) -> Result<bool> {
+        let grant_file = config.store.entry_file(GRANTS_FOLDER, id);
         let mut state = self.state.clone();
-        let holder = match workspace {
-            Some(path) => {
-                state.get_mut("workspaceTokens").and_then(|all| all.get_mut(format!("{}\n{name}", path.display())))
-            }
-            None => state.get_mut("servers").and_then(Value::as_array_mut).and_then(|servers| {
-                servers
-                    .iter_mut()
-                    .find(|server| server["name"].as_str().is_some_and(|key| names::name_from(key) == name))
-            }),
-        };
-        let Some(Value::Object(oauth)) = holder.filter(|holder| has_login(holder)).map(|holder| &mut holder["oauth"])
-        else {
+        let holder = holder_of(&mut state, workspace, &server.name).filter(|holder| has_login(holder));
+        let Some(oauth) = holder.map(|holder| &mut holder["oauth"]).filter(|_| !grant_file.exists()) else {
             return Ok(false);
         };
-        if !adopt(&Value::Object(oauth.clone()))? {
-            return Ok(false);
+        let grant = grant_from(oauth, &server.spec, workspace.is_some())?;
+        oauth.as_object_mut().map(|oauth| oauth.shift_remove("tokens"));
+
+        // Taken from there before it is saved here. After a crash between the two, the backup has it.
+        self.write(&state)?;
+        let saved = grant.save(&grant_file).await;
+        if saved == Ok(true) {
+            self.state = state;
+        } else {
+            self.write(&self.state)?;
         }
-        oauth.shift_remove("tokens");
-        let target = crate::config::file::real_path(&self.file);
-        store::write_private(&target, &serde_json::to_vec_pretty(&state).map_err(Error::internal)?)?;
-        self.state = state;
-        Ok(true)
+        saved
     }
+
+    fn write(&self, state: &Value) -> Result<()> {
+        store::write_private(&real_path(&self.file), &serde_json::to_vec_pretty(state).map_err(Error::internal)?)
+    }
+}
+
+/// The record that holds a server's `oauth`.
+fn holder_of<'a>(state: &'a mut Value, workspace: Option<&Path>, name: &str) -> Option<&'a mut Value> {
+    let is_named = |server: &&mut Value| server["name"].as_str().is_some_and(|key| names::name_from(key) == name);
+    match workspace {
+        Some(path) => state.get_mut("workspaceTokens")?.get_mut(format!("{}\n{name}", path.display())),
+        None => state.get_mut("servers")?.as_array_mut()?.iter_mut().find(is_named),
+    }
+}
+
+fn grant_from(oauth: &Value, spec: &Spec, is_from_project: bool) -> Result<ImportedGrant> {
+    let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    let (tokens, resource) = (&oauth["tokens"], text(&oauth["resource"]));
+    let url = validate::server_url(&spec.url.as_deref().and_then(template::literal).unwrap_or_default())?;
+    // A project's file may have been pointed at another server since the login.
+    let signed_in_to = resource.as_deref().and_then(|resource| Url::parse(resource).ok());
+    if is_from_project && signed_in_to.is_some_and(|resource| resource.origin() != url.origin()) {
+        return Err(Error::new(Code::Forbidden, "It was made for another address").next_step("Sign in again"));
+    }
+    let configured_client = spec.client_id.as_deref().and_then(template::literal);
+    Ok(ImportedGrant {
+        url,
+        access_token: text(&tokens["access_token"]).unwrap_or_default().into(),
+        refresh_token: text(&tokens["refresh_token"]).map(Into::into),
+        expires_at: tokens["expires_at"].as_f64().map(|at| at as u64),
+        scope: text(&oauth["grantedScope"]),
+        registered: configured_client.is_none(),
+        client_id: configured_client.or_else(|| text(&oauth["clientId"])),
+        client_secret: text(&oauth["clientSecret"]).map(Into::into),
+        token_endpoint_auth_method: text(&oauth["tokenEndpointAuthMethod"]),
+        redirect_uri: text(&oauth["redirect"]),
+        issuer: text(&oauth["issuer"]).or_else(|| text(&oauth["authorizationServer"])),
+        resource,
+    })
 }
 
 /// A lock that is held by creating a file, with the owner's process id and a nonce in it.

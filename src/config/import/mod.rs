@@ -175,14 +175,14 @@ impl Config {
     }
 
     /// How `spec` stands to our entry of the same name.
-    pub fn state_of(&self, spec: &Spec, ours: Option<&Entry>) -> State {
+    pub(super) fn state_of(&self, spec: &Spec, ours: Option<&Entry>) -> State {
         let Some(ours) = ours else { return State::New };
         let revealed = self.vault(&ours.id).and_then(|vault| vault.reveal(&ours.spec));
         if revealed.is_ok_and(|ours| is_same_server(&ours, spec)) { State::Present } else { State::NameTaken }
     }
 }
 
-pub fn is_same_server(one: &Spec, other: &Spec) -> bool {
+fn is_same_server(one: &Spec, other: &Spec) -> bool {
     (&one.url, &one.command, &one.args) == (&other.url, &other.command, &other.args)
 }
 

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::syntax;
 use crate::config::document::{Document, parse_options};
 use crate::config::fields::{Format, folded, is_read, read_entry};
+use crate::config::import::{Candidate, State};
 use crate::config::layer::{self, stated_id};
 use crate::config::secrets::{Reach, replace_secrets};
 use crate::config::vault::Vault;
@@ -27,6 +28,8 @@ pub struct Editor {
     own: Layer,
     /// What the workspace's `.mcp.json` holds. It belongs to other clients too, so it is only read.
     shared: Layer,
+    /// The good entries of both, by name.
+    entries: HashMap<String, Entry>,
     trust: Trust,
     /// Every name and lower-case id in the file, broken entries included.
     names: HashSet<String>,
@@ -51,14 +54,18 @@ impl Editor {
         let derived = own.entries.iter().map(|entry| entry.id.clone());
         let ids = stated.chain(derived).chain(own.problems.iter().filter_map(|problem| problem.id.clone()));
         let shared = workspace.map(|workspace| Layer::load(&workspace_files(workspace)[1], Some(workspace)));
+        let shared = shared.transpose()?.unwrap_or_default();
+        let names: HashSet<_> = document.servers.iter().map(|found| names::name_from(&found.key)).collect();
+        let entries = own.entries.iter().chain(shared.entries.iter().filter(|entry| !names.contains(&entry.name)));
         Ok(Self {
+            entries: entries.map(|entry| (entry.name.clone(), entry.clone())).collect(),
             config: config.clone(),
             workspace: workspace.map(Path::to_owned),
             root: CstRootNode::parse(text, &parse_options()).map_err(Error::internal)?,
             text: text.to_owned(),
-            shared: shared.transpose()?.unwrap_or_default(),
+            shared,
             trust: workspace.map(|workspace| config.trusted(workspace)).transpose()?.unwrap_or_default(),
-            names: document.servers.iter().map(|found| names::name_from(&found.key)).collect(),
+            names,
             ids: ids.map(|id| id.to_ascii_lowercase()).collect(),
             saved: Vec::new(),
             dropped: Vec::new(),
@@ -68,13 +75,23 @@ impl Editor {
         })
     }
 
-    /// The good entries from before this change, with the one that counts first.
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.own.entries.iter().chain(self.shared.entries.iter().filter(|entry| !self.names.contains(&entry.name)))
+    /// The entry as it was before this change, if it could be read.
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.get(name)
     }
 
-    pub fn entry(&self, name: &str) -> Option<&Entry> {
-        self.entries().find(|entry| entry.name == name)
+    pub fn require(&self, name: &str) -> Result<&Entry> {
+        let broken = self.own.problems.iter().find(|problem| problem.name.as_deref() == Some(name));
+        self.entry(name).ok_or_else(|| broken.map_or_else(|| self.missing(name), |problem| problem.error.clone()))
+    }
+
+    /// Adds another client's server, unless we have it. Gives which it was, and the entry's id.
+    pub fn import(&mut self, server: &Candidate, name: &str, is_trusted: bool) -> Result<(State, String)> {
+        let spec = &server.draft.spec;
+        match self.entry(name).filter(|ours| self.config.state_of(spec, Some(ours)) == State::Present) {
+            Some(ours) => Ok((State::Present, ours.id.clone())),
+            None => Ok((State::New, self.add(name, spec.clone(), server.id.as_deref(), is_trusted)?)),
+        }
     }
 
     /// Gives the new entry's id, which is `wanted_id` if that can be had.
@@ -188,12 +205,18 @@ impl Editor {
 
     fn find(&self, name: &str) -> Result<(CstNode, Option<String>)> {
         let found = self.document.servers.iter().find(|found| names::name_from(&found.key) == name);
-        let Some(node) = found.and_then(|found| syntax::follow(&self.root, &found.route)) else {
-            let missing = Error::new(Code::NotFound, format!("{} has no server \"{name}\"", self.file.display()));
-            return Err(if self.is_shared(name) { only_read(name) } else { missing.next_step("List the servers") });
-        };
+        let node =
+            found.and_then(|found| syntax::follow(&self.root, &found.route)).ok_or_else(|| self.missing(name))?;
         let broken = || self.own.problems.iter().find(|problem| problem.name.as_deref() == Some(name))?.id.clone();
         Ok((node, self.entry(name).map(|entry| entry.id.clone()).or_else(broken)))
+    }
+
+    fn missing(&self, name: &str) -> Error {
+        if self.is_shared(name) {
+            return only_read(name);
+        }
+        Error::new(Code::NotFound, format!("{} has no server \"{name}\"", self.file.display()))
+            .next_step("List the servers")
     }
 
     fn append(&mut self, name: &str, id: &str, mut spec: Spec, mut vault: Vault, is_trusted: bool) -> Result<()> {

@@ -43,6 +43,11 @@ impl Launcher {
         Self(Arc::new(Locator::new(base_env)))
     }
 
+    /// The program that `spawn` would start.
+    pub async fn locate(&self, endpoint: &StdioEndpoint) -> Result<std::path::PathBuf> {
+        Ok(self.0.locate(endpoint).await?.program)
+    }
+
     pub async fn spawn(&self, endpoint: &StdioEndpoint, log: &Log) -> Result<(Child, ChildStdin, ChildStdout)> {
         let located = self.0.locate(endpoint).await.map_err(|error| log.redact_error(error))?;
         let mut command = Command::new(&located.program);

@@ -1,0 +1,182 @@
+//! Bringing in the servers of other clients, and the logins of dsh-mcp-manager.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::task::spawn_blocking;
+
+use super::Hub;
+use crate::config::import::manager::ManagerState;
+use crate::config::import::{Candidate, Source, State};
+use crate::config::{Editor, OnDemand};
+use crate::error::{Code, Error, Result};
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct FindImports {
+    /// Also looks for the servers that other clients have for this workspace.
+    pub workspace: Option<PathBuf>,
+    /// Reads only this file. Its servers go to `workspace`, if that is given.
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FoundImports {
+    /// With their secrets masked.
+    pub sources: Vec<Source>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Import {
+    #[serde(flatten)]
+    pub from: FindImports,
+    /// Absent means every server that was found.
+    pub select: Option<Vec<Selection>>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ImportSelection", optional_fields))]
+pub struct Selection {
+    /// The source's id.
+    pub source: String,
+    pub name: String,
+    pub rename: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ImportReport {
+    pub imported: Vec<ImportedServer>,
+    pub skipped: Vec<SkippedServer>,
+    /// A copy of dsh-mcp-manager's state file from before its logins were moved.
+    pub backup: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ImportedServer {
+    pub name: String,
+    pub source: String,
+    pub workspace: Option<PathBuf>,
+    /// Its login came with it.
+    pub login: bool,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SkippedServer {
+    pub name: String,
+    pub source: String,
+    pub reason: String,
+    /// We have it already, so nothing is missing.
+    pub present: bool,
+}
+
+/// A chosen server, with the name that it is to have.
+type Chosen = (Candidate, String);
+
+impl Hub {
+    pub async fn find_imports(self: &Arc<Self>, input: FindImports) -> Result<FoundImports> {
+        Ok(FoundImports { sources: self.sources(input).await?.into_iter().map(Source::masked).collect() })
+    }
+
+    /// A server or a source that cannot be imported is reported, and the rest go ahead.
+    pub async fn import(self: &Arc<Self>, input: Import) -> Result<ImportReport> {
+        let work = choose(self.sources(input.from).await?, input.select)?;
+        self.to_the_end(async move |hub| {
+            let mut report = ImportReport::default();
+            for (source, chosen) in work.into_iter().filter(|(_, chosen)| !chosen.is_empty()) {
+                let names: Vec<String> = chosen.iter().map(|(_, name)| name.clone()).collect();
+                if let Err(error) = hub.import_from(&source, chosen, &mut report).await {
+                    report.skipped.extend(names.into_iter().map(|name| skipped(&source, name, &error.message, false)));
+                }
+            }
+            Ok(report)
+        })
+        .await
+    }
+
+    async fn sources(self: &Arc<Self>, FindImports { workspace, file }: FindImports) -> Result<Vec<Source>> {
+        let (services, workspace) = (self.services.clone(), self.enter(workspace.as_deref()).await?);
+        let find = move || match file {
+            Some(file) => services.config.file_sources(&services.options.env, &file, workspace.as_deref()),
+            None => Ok(services.config.find_sources(&services.options.env, workspace.as_deref())),
+        };
+        spawn_blocking(find).await?
+    }
+
+    async fn import_from(&self, source: &Source, chosen: Vec<Chosen>, report: &mut ImportReport) -> Result<()> {
+        source.blocked.clone().map_or(Ok(()), Err)?;
+        let config = &self.services.config;
+        let mut manager = if source.is_manager() { Some(ManagerState::lock(&source.file).await?) } else { None };
+        if let (Some(manager), None) = (&manager, &report.backup) {
+            report.backup = Some(manager.back_up(config)?);
+        }
+        let wants_on_demand = source.workspace.is_none() && manager.as_ref().is_some_and(ManagerState::wants_on_demand);
+        let (is_trusted, to_add) = (source.is_users_own(), chosen.clone());
+        let add = move |editor: &mut Editor| {
+            if wants_on_demand && editor.setting("onDemand").is_none() {
+                editor.set_setting("onDemand", &json!(OnDemand::On));
+            }
+            Ok(to_add.iter().map(|(server, name)| editor.import(server, name, is_trusted)).collect::<Vec<_>>())
+        };
+        let outcomes = config.edit(source.workspace.as_deref(), add).await?;
+
+        for ((server, name), outcome) in chosen.into_iter().zip(outcomes) {
+            let (state, id) = match outcome {
+                Ok(outcome) => outcome,
+                Err(error) => {
+                    report.skipped.push(skipped(source, name, &error.message, false));
+                    continue;
+                }
+            };
+            let mut notes = server.draft.notes.clone();
+            if state == State::New && server.id.as_ref().is_some_and(|old| *old != id) {
+                notes.push(format!("Its id could not be kept, so its OAuth callback address now ends in /{id}."));
+            }
+            let moved = match manager.as_mut().filter(|_| server.login) {
+                Some(manager) => manager.move_login(config, source.workspace.as_deref(), &server.draft, &id).await,
+                None => Ok(false),
+            };
+            notes.extend(moved.as_ref().err().map(|error| format!("Its login was not moved. {error}")));
+            if state == State::Present && moved == Ok(false) {
+                report.skipped.push(skipped(source, name, "It is here already.", true));
+            } else {
+                let (workspace, login) = (source.workspace.clone(), moved == Ok(true));
+                report.imported.push(ImportedServer { name, source: source.id.clone(), workspace, login, notes });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn skipped(source: &Source, name: String, reason: &str, present: bool) -> SkippedServer {
+    SkippedServer { name, source: source.id.clone(), reason: reason.to_owned(), present }
+}
+
+fn choose(sources: Vec<Source>, select: Option<Vec<Selection>>) -> Result<Vec<(Source, Vec<Chosen>)>> {
+    let mut wanted: Option<HashMap<_, _>> =
+        select.map(|select| select.into_iter().map(|one| ((one.source, one.name), one.rename)).collect());
+    let mut work = Vec::new();
+    for mut source in sources {
+        let chosen = std::mem::take(&mut source.servers).into_iter().filter_map(|server| {
+            let name = server.draft.name.clone();
+            let rename =
+                wanted.as_mut().map_or(Some(None), |wanted| wanted.remove(&(source.id.clone(), name.clone())))?;
+            Some((server, rename.unwrap_or(name)))
+        });
+        let chosen = chosen.collect();
+        work.push((source, chosen));
+    }
+    match wanted.into_iter().flatten().next() {
+        Some(((_, name), _)) => Err(Error::new(Code::NotFound, format!("\"{name}\" is no longer there to import"))
+            .next_step("Look for servers again")),
+        None => Ok(work),
+    }
+}
