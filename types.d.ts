@@ -30,6 +30,20 @@ export interface Operations {
   undermindStatus: { input: Place, output: UndermindStatus }
   undermindDocument: { input: DocumentAddress, output: UndermindDocument }
   checkUndermindDocument: { input: DocumentAddress, output: DocumentCheck }
+  parseServers: { input: ParseServers, output: Pasted }
+  addServer: { input: AddServer, output: ServerView }
+  updateServer: { input: UpdateServer, output: ServerView }
+  removeServer: { input: Target, output: null }
+  setEnabled: { input: SetEnabled, output: ServerView }
+  setHidden: { input: SetHidden, output: ServerView }
+  setToolRule: { input: SetToolRule, output: ServerView }
+  setOnDemand: { input: SetOnDemand, output: null }
+  setUndermind: { input: SetUndermind, output: null }
+  pendingTrust: { input: InWorkspace, output: PendingTrust }
+  trust: { input: SetTrust, output: PendingTrust }
+  findImports: { input: FindImports, output: FoundImports }
+  import: { input: Import, output: ImportReport }
+  doctor: { input: Target, output: Diagnosis }
   listApps: { input: Place, output: AppList }
   findApp: { input: FindApp, output: AppTool | null }
   openApp: { input: OpenApp, output: OpenedApp }
@@ -40,7 +54,21 @@ export interface Operations {
   setAppContext: { input: SetAppContext, output: string | null }
   takeAppContext: { input: InConversation, output: Array<AppContext> }
   checkAppLink: { input: AppLink, output: string }
+  admit: { input: Admit, output: string | null }
+  cost: { input: Place, output: Cost }
 }
+
+export type AddServer = { workspace?: string, name: string,
+/**
+ * Read as an entry in a file is. Keys written out in it go to the private store.
+ */
+spec: Spec,
+/**
+ * A bearer token, which goes there too.
+ */
+token?: string, };
+
+export type Admit = { arrival: Arrival, loopbackOnly: boolean, };
 
 /**
  * One tool call's App. The host's page names it; the App never does.
@@ -121,6 +149,15 @@ sandboxPort: number,
  * The names of the servers whose Apps are shown. Empty means all.
  */
 servers: Array<string>, };
+
+/**
+ * The headers of a request that say where it was sent, and from where.
+ */
+export type Arrival = { host?: string, origin?: string,
+/**
+ * `Sec-Fetch-Site`.
+ */
+fetchSite?: string, forwardedHost?: string, forwardedProto?: string, };
 
 export type AuthMode = "oauth" | "static" | "none";
 
@@ -222,6 +259,19 @@ redirectUrl: string,
 server: string, workspace?: string, };
 
 /**
+ * Tokens are estimates, and count tool definitions alone.
+ */
+export type Cost = { tokens: number,
+/**
+ * What it would be if every tool were offered directly.
+ */
+tokensIfDirect: number, directTools: number,
+/**
+ * The tools that the model reaches through the broker.
+ */
+hiddenTools: number, };
+
+/**
  * A tool of ours, as the model sees it.
  */
 export type Definition = { name: string, description: string,
@@ -238,6 +288,16 @@ name: string, };
 
 export type DescribedTool = { name: string, server: string, tool: string, description: string, inputSchema: JsonValue, };
 
+export type Diagnosis = { server: string, ok: boolean, steps: Array<DoctorFinding>, };
+
+export type DoctorFinding = { step: DoctorStep, ok: boolean,
+/**
+ * What was found or, for a failure, its cause and remedy.
+ */
+detail: string, };
+
+export type DoctorStep = "config" | "trust" | "variables" | "command" | "address" | "login" | "connect" | "tools";
+
 export type DocumentAddress = {
 /**
  * By default, the configured one.
@@ -249,6 +309,15 @@ export type DocumentCheck = { clientId: string,
  * Each names a fault and its remedy. Empty when the document is right.
  */
 problems: Array<string>, };
+
+/**
+ * A server that is not in our config yet.
+ */
+export type Draft = { name: string, spec: Spec,
+/**
+ * What was left out or reinterpreted.
+ */
+notes: Array<string>, };
 
 /**
  * Legacy revisions (2024-11-05 to 2025-11-25) open with a handshake; modern ones (2026-07-28) have none.
@@ -277,6 +346,22 @@ export type FindApp = {
  * A tool's public name.
  */
 name: string, workspace?: string, };
+
+export type FindImports = {
+/**
+ * Also looks for the servers that other clients have for this workspace.
+ */
+workspace?: string,
+/**
+ * Reads only this file. Its servers go to `workspace`, if that is given.
+ */
+file?: string, };
+
+export type FoundImports = {
+/**
+ * With their secrets masked.
+ */
+sources: Array<ImportSource>, };
 
 export type FoundTool = {
 /**
@@ -361,6 +446,63 @@ host?: HostServers,
  * For a one-shot caller such as the CLI: no file is watched, and nothing connects until asked.
  */
 passive?: boolean, };
+
+export type Import = {
+/**
+ * Absent means every server that was found.
+ */
+select?: Array<ImportSelection>,
+/**
+ * Also looks for the servers that other clients have for this workspace.
+ */
+workspace?: string,
+/**
+ * Reads only this file. Its servers go to `workspace`, if that is given.
+ */
+file?: string, };
+
+export type ImportCandidate = { state: ImportState,
+/**
+ * A login would move with it.
+ */
+login: boolean, name: string, spec: Spec,
+/**
+ * What was left out or reinterpreted.
+ */
+notes: Array<string>, };
+
+export type ImportReport = { imported: Array<ImportedServer>, skipped: Array<SkippedServer>,
+/**
+ * A copy of dsh-mcp-manager's state file from before its logins were moved.
+ */
+backup: string | null, };
+
+export type ImportSelection = {
+/**
+ * The source's id.
+ */
+source: string, name: string, rename?: string, };
+
+/**
+ * The servers of one file that would go to one place.
+ */
+export type ImportSource = { id: string, client: string, label: string, file: string,
+/**
+ * `None` when its servers would become global.
+ */
+workspace: string | null, servers: Array<ImportCandidate>, problems: Array<Problem>,
+/**
+ * Why nothing can be imported from it now.
+ */
+blocked: Failure | null, };
+
+export type ImportState = "new" | "present" | "nameTaken";
+
+export type ImportedServer = { name: string, source: string, workspace: string | null,
+/**
+ * Its login came with it.
+ */
+login: boolean, notes: Array<string>, };
 
 export type InConversation = { conversation: string, };
 
@@ -520,6 +662,34 @@ tool: string | null,
  */
 state: string | null, maxStateBytes: number, context: string | null, };
 
+export type ParseServers = { text: string, } | { arguments: Array<string>, };
+
+export type Pasted = {
+/**
+ * Never empty, and not masked.
+ */
+servers: Array<Draft>,
+/**
+ * The entries of a snippet that could not be read.
+ */
+problems: Array<Failure>,
+/**
+ * The command line asked for the project's scope.
+ */
+forWorkspace: boolean, };
+
+export type PendingEntry = { name: string, file: string,
+/**
+ * The whole entry, neither masked nor expanded: this is what the user is asked about.
+ */
+spec: Spec, fingerprint: string,
+/**
+ * It was approved before, in another form.
+ */
+changed: boolean, };
+
+export type PendingTrust = { entries: Array<PendingEntry>, };
+
 export type Place = { workspace?: string, };
 
 export type Problem = {
@@ -597,7 +767,11 @@ export type Servers = {
 /**
  * The global ones, then the workspace's.
  */
-servers: Array<ServerView>, problems: Array<Problem>, onDemand: OnDemand, exclude: Array<string>, disabled: Array<string>, };
+servers: Array<ServerView>, problems: Array<Problem>,
+/**
+ * What was ignored or reinterpreted in entries that did load.
+ */
+warnings: Array<Problem>, onDemand: OnDemand, exclude: Array<string>, disabled: Array<string>, };
 
 export type SetAppContext = { card: AppCard,
 /**
@@ -611,7 +785,57 @@ export type SetAppState = { card: AppCard,
  */
 state: string | null, };
 
+export type SetEnabled = { enabled: boolean,
+/**
+ * Switches a global server only for the target's workspace.
+ */
+inWorkspace?: boolean,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type SetHidden = { hidden: boolean,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type SetOnDemand = { mode: OnDemand, };
+
+export type SetToolRule = {
+/**
+ * The server's own name for it, or `*` for the rest.
+ */
+tool: string, rule: Rule,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type SetTrust = { workspace: string,
+/**
+ * `false` withdraws approval.
+ */
+trusted?: boolean,
+/**
+ * Those of the entries that the user was shown. Absent means every entry as it is now.
+ */
+fingerprints?: Array<string>, };
+
+export type SetUndermind = {
+/**
+ * `false`, or fields to merge into those in the file. `null` removes a field.
+ */
+settings: false | Record<string, unknown>, };
+
 export type Settle = { workspace?: string, timeoutMs: number, };
+
+export type SkippedServer = { name: string, source: string, reason: string,
+/**
+ * We have it already, so nothing is missing.
+ */
+present: boolean, };
 
 /**
  * One MCP server: a `command` to start, or a `url` to reach. Text may hold `${NAME}` or `${NAME:-default}`.
@@ -794,6 +1018,16 @@ document: JsonValue, notes: Array<string>, };
  * The fields are those of dsh-plugin-undermind, and two more: `authorizeUrl` and `warning`.
  */
 export type UndermindStatus = { authorized: boolean, expired: boolean, expiresAt: number | null, expiresInSeconds: number | null, scope: string | null, clientId: string | null, refreshable: boolean, obtainedAt?: string, tokenFile: string, mcpUrl: string, redirectUri: string | null, toolPrefix: string, registeredTools: Array<string>, toolCount: number, lastSyncAt: number | null, lastError: Failure | null, lastLogin: LoginOutcome | null, loginPending: boolean, authorizeUrl: string | null, warning: string | null, };
+
+export type UpdateServer = { name?: string,
+/**
+ * The whole entry. Values that are still masked are kept.
+ */
+spec: Spec, token?: string,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
 
 export type View = {
 /**
