@@ -1,8 +1,7 @@
 // The cordis entry: opens the hub and mounts each feature. Nothing here may throw, since that would stop dsh.
 
 import { mountApi } from './api/index.js'
-import { mountMcpCommand } from './commands/mcp.js'
-import { mountPrompts } from './commands/prompts.js'
+import { mountCommands } from './commands/index.js'
 import { mountConflicts } from './conflicts.js'
 import { afterBoot } from './host/boot.js'
 import { readConfig } from './host/config.js'
@@ -31,11 +30,11 @@ const FEATURES = [
   mountApi,
   mountAuthTool,
   mountUndermind,
-  mountMcpCommand,
+  mountCommands,
 ]
 
 /** @type {Feature[]} */
-const HUB_FEATURES = [mountConflicts, mountViews, mountTrust, mountTools, mountInstructions, mountPrompts, mountSkills]
+const HUB_FEATURES = [mountConflicts, mountViews, mountTrust, mountTools, mountInstructions, mountSkills]
 
 /**
  * @param {import('./host/types.js').Context} ctx

@@ -15,7 +15,7 @@ export function mountInstructions({ ctx, views }) {
       const { instructions = [], resourceServers = [] } = views.of(agent) ?? {}
       const parts = instructions.map(({ server, text }) => `## Instructions from the MCP server "${server}"\n\n${text}`)
       if (resourceServers.length > 0 && !hostHasResourceTools(ctx)) {
-        parts.unshift(`MCP servers with resources, for list_mcp_resources and read_mcp_resource: ${resourceServers.join(', ')}.`)
+        parts.unshift(`MCP servers with resources, for read_mcp_resource: ${resourceServers.join(', ')}.`)
       }
       return parts.join('\n\n')
     },

@@ -1,12 +1,10 @@
 // Servers' skills as dsh skills. The hub verifies a skill's files against its listing when it loads them.
 
-import { callerOf } from './input/caller.js'
-
 const PROVIDER = 'mcp-native'
 /** Above every rank of the host's, so that a local skill keeps its name. */
 const RANK = 1000
 
-/** @typedef {{ cwd?: string, signal?: AbortSignal, scope?: any }} Lookup */
+/** @typedef {{ cwd?: string, signal?: AbortSignal }} Lookup */
 
 /** @param {import('./plugin.js').Plugin} plugin */
 export function mountSkills(plugin) {
@@ -24,9 +22,8 @@ export function mountSkills(plugin) {
      * @param {NonNullable<ReturnType<typeof candidate>>} skill
      * @param {Lookup} lookup
      */
-    async get({ locator, ...summary }, { cwd, signal, scope }) {
-      const caller = callerOf(plugin.ctx, { agent: scope, signal })
-      const { text, files } = await hub.request('loadSkill', { ...locator, workspace: cwd }, caller)
+    async get({ locator, ...summary }, { cwd, signal }) {
+      const { text, files } = await hub.request('loadSkill', { ...locator, workspace: cwd }, { signal })
       const description = files.length > 0
         ? `Read these files with read_mcp_resource, server "${locator.server}": ${files.join(', ')}`
         : 'This skill has no other files.'

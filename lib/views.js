@@ -191,7 +191,8 @@ export class Views {
 
       for (const [index, place] of due.entries()) place.view = views[index]
       const isGlobal = changed.includes(this.#global)
-      this.#announce(this.#followers, isGlobal ? this.#members.keys() : changed.flatMap(one => [...one.agents]), isGlobal)
+      const agents = isGlobal ? this.#members.keys() : changed.flatMap(place => [...place.agents])
+      this.#announce(this.#followers, agents, isGlobal)
     }))
   }
 

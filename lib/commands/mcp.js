@@ -1,41 +1,19 @@
 // `/mcp`: the state of the servers that this agent sees, and what a person can do about it.
 
 import { workspaceOf } from '../host/agent.js'
-import { askForTrust, pendingEntries } from '../trust.js'
-import { defineCommand } from './command.js'
+import { askForTrust } from '../input/trust.js'
+import { pendingEntries } from '../trust.js'
 
 /** @import { ServerView } from '../../types.js' */
 /** @import { Plugin } from '../plugin.js' */
-/** @import { Invocation } from './command.js' */
-
-const HINT = '[login <server> | logout <server> | retry <server> | trust]'
-
-/** @param {Plugin} plugin */
-export function mountMcpCommand(plugin) {
-  plugin.ctx.inject(['commands'], ({ commands }) => {
-    const register = (/** @type {string} */ name) => commands.register(defineCommand({
-      name,
-      description: 'Show the MCP servers, sign in, retry, or trust those of this workspace',
-      hint: HINT,
-      run: invocation => run(plugin, name, invocation),
-    }))
-    void plugin.attempt('registering /mcp', () => {
-      try {
-        register('mcp')
-      } catch {
-        // Another plugin has that name.
-        register('mcp-native')
-      }
-    })
-  })
-}
+/** @import { Invocation } from './index.js' */
 
 /**
  * @param {Plugin} plugin
- * @param {string} name
  * @param {Invocation} invocation
+ * @param {string} usage
  */
-async function run(plugin, name, invocation) {
+export async function runMcp(plugin, invocation, usage) {
   const hub = plugin.requireHub()
   const { agent, rawInput, signal } = invocation
   const [action, server, ...extra] = rawInput.trim().split(/\s+/)
@@ -56,7 +34,7 @@ async function run(plugin, name, invocation) {
       return `Signed out of ${server}.`
     }
   }
-  throw new Error(`Usage: /${name} ${HINT}`)
+  throw new Error(usage)
 }
 
 /**

@@ -1,7 +1,5 @@
 // What we read from one of dsh's agents, and how we speak to it.
 
-import { randomUUID } from 'node:crypto'
-
 /** @typedef {import('./types.js').Agent} Agent */
 
 /**
@@ -33,5 +31,5 @@ export function modelOf(agent) {
  * @param {object} source Who wrote it, such as `{ kind: 'user' }`.
  */
 export function createMessage(role, content, source) {
-  return { id: randomUUID(), role, content, source }
+  return { id: crypto.randomUUID(), role, content, source }
 }

@@ -38,7 +38,7 @@ export function withJobForTask(ctx, owner, label, call) {
  * @param {string} label
  * @param {Promise<CallReply>} reply
  * @param {() => void} cancel
- * @returns {string | undefined} No id where the host has no jobs for this agent, or too many. The call then just goes on.
+ * @returns {string | undefined} No id where the agent may have no more jobs. The call then simply goes on.
  */
 function startJob(ctx, owner, label, reply, cancel) {
   const done = reply.then(

@@ -4,15 +4,17 @@
  * @property {(ctx: import('./types.js').Context) => import('./types.js').Dispose} register
  */
 
+/** @typedef {{ revision: string, dispose: import('./types.js').Dispose, loans: number, wanted: boolean }} Held */
+
 /**
- * The registrations that we hold in one scope of one host service. The host looks a name up in O(all), and newer
- * hosts fail the pending calls of a tool that is registered again, so we keep our own index and touch only what changed.
+ * The registrations that we hold in one scope of one host service. The host looks a name up in linear time, and newer
+ * hosts fail the pending calls of a tool that is registered again, so we keep an index and touch only what changed.
  */
 export class Roster {
   /** True during the events that our own changes make the host emit. */
   static isChanging = false
 
-  /** @type {Map<string, { revision: string, dispose: import('./types.js').Dispose, loans: number, wanted: boolean }>} */
+  /** @type {Map<string, Held>} */
   #held = new Map()
   #ctx
 

@@ -15,7 +15,8 @@ import { createMessage } from './agent.js'
  */
 export async function complete(ctx, route, request) {
   const sources = { user: { kind: 'plugin', plugin: 'mcp-native' }, assistant: { kind: 'model', ...route } }
-  const messages = request.messages.map(({ role, text }) => createMessage(role, [{ type: 'text', text }], sources[role]))
+  const messages = request.messages.map(({ role, text }) =>
+    createMessage(role, [{ type: 'text', text }], sources[role]))
   let text = ''
   let truncated = false
   for await (const chunk of ctx.get('llm').stream({ ...request, ...route, messages })) {

@@ -69,8 +69,8 @@ export class Field {
     if (this.#choices) {
       const exact = this.#choices.find(({ label }) => label === text)
       const typed = text.toLowerCase()
-      const loose = (/** @type {Choice} */ { label, value }) => [label, `${value}`].some(own => own.toLowerCase() === typed)
-      return (exact ?? this.#choices.find(loose))?.value
+      const loose = this.#choices.find(one => [one.label, `${one.value}`].some(own => own.toLowerCase() === typed))
+      return (exact ?? loose)?.value
     }
     if (type === 'integer') return Number.isSafeInteger(Number(text)) ? Number(text) : undefined
     if (type === 'number') return Number.isFinite(Number(text)) ? Number(text) : undefined

@@ -34,7 +34,7 @@ export async function sample(ctx, asker, server, params) {
   return { role: 'assistant', content: { type: 'text', text }, model: route.model, stopReason }
 }
 
-/** @param {{ messages: any[], systemPrompt?: unknown, maxTokens?: any, temperature?: any, stopSequences?: unknown }} params */
+/** @param {{ messages: any[], [field: string]: any }} params */
 function readRequest({ messages, systemPrompt, maxTokens, temperature, stopSequences }) {
   return {
     messages: messages.map(message => ({

@@ -2,69 +2,32 @@
 
 import { workspaceOf } from '../host/agent.js'
 import { allowsNestedCalls, callNested } from '../host/registry.js'
-import { defineJsonTool, objectArguments } from './json-tool.js'
-import { OUTPUT_WITH_CARD, failure, success } from './result.js'
-import { callServerTool, relaysForModel, serverTool } from './server-tool.js'
+import { callServerTool, relaysForModel } from './call.js'
+import { serverTool } from './definitions.js'
+import { failure, success } from './result.js'
 
-/** @import { Execution, ToolDefinition } from '../host/types.js' */
+/** @import { Execution } from '../host/types.js' */
 /** @import { Plugin } from '../plugin.js' */
-
-/**
- * @param {Plugin} plugin
- * @param {import('../../types.js').Broker} broker
- * @returns {[string, import('../host/roster.js').Registration][]}
- */
-export function brokerTools(plugin, { definitions }) {
-  return definitions.map(({ name, description, parameters }) => [name, {
-    revision: description + parameters,
-    register: ctx => ctx.tools.register(define(plugin, { name, description, parameters: JSON.parse(parameters) })),
-  }])
-}
-
-/**
- * @param {Plugin} plugin
- * @param {Pick<ToolDefinition, 'name' | 'description' | 'parameters'>} definition
- * @returns {ToolDefinition}
- */
-function define(plugin, definition) {
-  const hub = plugin.requireHub()
-  switch (definition.name) {
-    case 'mcp_search_tools':
-      return defineJsonTool({
-        ...definition,
-        readOnly: true,
-        run: ({ query, server, limit, offset }, { agent, signal }) => hub.request('searchTools', {
-          workspace: workspaceOf(agent),
-          query,
-          server,
-          // Models quote numbers. What is no number at all becomes null on its way.
-          limit: Number(limit ?? NaN),
-          offset: Number(offset),
-        }, { signal }),
-      })
-    case 'mcp_describe_tool':
-      return defineJsonTool({
-        ...definition,
-        readOnly: true,
-        run: (args, { agent, signal }) =>
-          hub.request('describeTool', { name: toolName(args), workspace: workspaceOf(agent) }, { signal }),
-      })
-    default:
-      return {
-        ...definition,
-        output: OUTPUT_WITH_CARD,
-        isConcurrencySafe: args => plugin.views.isReadOnly(args?.name),
-        execute: (args, exec) => execute(plugin, objectArguments(definition.name, args), exec),
-      }
-  }
-}
 
 /**
  * @param {Plugin} plugin
  * @param {Record<string, any>} args
  * @param {Execution} exec
+ * @returns {Promise<unknown>}
  */
-async function execute(plugin, args, exec) {
+export function searchTools({ requireHub }, { query, server, limit, offset }, { agent, signal }) {
+  // Models quote numbers. What is no number at all reaches the hub as null.
+  const page = { limit: Number(limit ?? NaN), offset: Number(offset) }
+  return requireHub().request('searchTools', { workspace: workspaceOf(agent), query, server, ...page }, { signal })
+}
+
+/** @type {typeof searchTools} */
+export async function describeTool({ requireHub }, args, { agent, signal }) {
+  return requireHub().request('describeTool', { name: toolName(args), workspace: workspaceOf(agent) }, { signal })
+}
+
+/** @type {typeof searchTools} */
+export async function executeTool(plugin, args, exec) {
   const { ctx, tools } = plugin
   const { agent, signal, token, parent } = exec
   const name = toolName(args)

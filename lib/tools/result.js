@@ -75,5 +75,10 @@ function render(args, { content }) {
   const prepared = preparedContent.get(args)
   // Used once: a policy that replaces the value must see its replacement rendered.
   preparedContent.delete(args)
-  return prepared ?? content.map(/** @param {any} block */ block => ({ type: 'text', text: block?.text ?? `[${block?.type}]` }))
+  return prepared ?? content.map(asText)
+}
+
+/** @param {any} block */
+function asText(block) {
+  return { type: 'text', text: block?.text ?? `[${block?.type}]` }
 }

@@ -1,4 +1,4 @@
-// A server's tool in the host's registry, and the call behind it.
+// One call of a server's tool, from the registry to the hub and back.
 
 import { codeOf } from '../errors.js'
 import { workspaceOf } from '../host/agent.js'
@@ -6,38 +6,19 @@ import { takesImages, toContent } from '../host/images.js'
 import { withJobForTask } from '../host/jobs.js'
 import { requireApproval } from '../host/questions.js'
 import { callerOf } from '../input/caller.js'
-import { OUTPUT, OUTPUT_WITH_CARD, failure, success } from './result.js'
+import { failure, success } from './result.js'
 
 /** @import { Execution } from '../host/types.js' */
 /** @import { Plugin } from '../plugin.js' */
 
-const SHOWN_ARGUMENT_CHARACTERS = 2000
+/** The first 2000 characters, none of them cut in half. */
+const SHOWN_ARGUMENTS = /^.{0,2000}/su
 
 /**
  * The tokens of broker calls that the model made. A call nested in one is read by the model, not by a program.
  * @type {Set<symbol | undefined>}
  */
 export const relaysForModel = new Set()
-
-/**
- * @param {Plugin} plugin
- * @param {import('../../types.js').ToolDefinition} tool
- * @returns {import('../host/roster.js').Registration}
- */
-export function serverTool(plugin, tool) {
-  const { name, description, parameters, revision, readOnly, app } = tool
-  return {
-    revision,
-    register: ctx => ctx.tools.register({
-      name,
-      description,
-      parameters: parseSchema(parameters),
-      output: app ? OUTPUT_WITH_CARD : OUTPUT,
-      isConcurrencySafe: () => readOnly,
-      execute: (args, exec) => callServerTool(plugin, tool, args, exec),
-    }),
-  }
-}
 
 /**
  * @param {Plugin} plugin
@@ -88,16 +69,7 @@ function send({ ctx, requireHub }, call, exec, mayBecomeJob) {
 
 /** @param {import('../../types.js').CallRequest} call */
 function approvalReason({ tool, arguments: text }) {
-  const more = text.length - SHOWN_ARGUMENT_CHARACTERS
-  const shown = more > 0 ? `${text.slice(0, SHOWN_ARGUMENT_CHARACTERS).toWellFormed()}… (${more} more characters)` : text
-  return `Call ${tool} with ${shown}`
-}
-
-/**
- * A number that JSON cannot carry, such as -0, would make the host's listing of tools throw for every plugin.
- * A built-in row's schema reaches us unrepaired and may hold one.
- * @param {string} text
- */
-function parseSchema(text) {
-  return JSON.parse(JSON.stringify(JSON.parse(text)))
+  const [shown] = /** @type {string[]} */ (SHOWN_ARGUMENTS.exec(text))
+  const more = text.length - shown.length
+  return `Call ${tool} with ${shown}${more > 0 ? `… (${more} more characters)` : ''}`
 }
