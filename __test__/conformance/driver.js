@@ -42,7 +42,10 @@ const entry = {
 }
 
 const cleanups = []
-const hub = createHub({ after: cleanup => cleanups.push(cleanup) }, { servers: { [server]: entry }, env, passive: true })
+const hub = createHub(
+  { after: cleanup => cleanups.push(cleanup) },
+  { servers: { [server]: entry }, env, passive: true },
+)
 const ask = (operation, input) => hub.request(operation, { server, ...input })
 
 async function signIn() {

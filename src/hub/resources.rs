@@ -106,7 +106,11 @@ impl Hub {
                 Err(error) if !resent && matches!(error.code, Code::NetworkError | Code::OutcomeUnknown) => {
                     resent = true
                 }
-                outcome => return Ok((server, outcome?)),
+                Ok(result) => return Ok((server, result)),
+                Err(error) => {
+                    server.log.step(method, &error);
+                    return Err(error);
+                }
             }
         }
     }

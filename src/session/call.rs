@@ -71,11 +71,15 @@ impl Ongoing {
         if terms.dialect.era == Era::Legacy && terms.offers(&["tasks"]) && requires_task(tool.definition) {
             request.params.insert("task".to_owned(), json!({}));
         }
-        self.run(request).await
+        self.run(request).await.map_err(|error| match error.code {
+            Code::OutcomeUnknown => {
+                error.next_step("The outcome is unknown: check whether it ran before calling it again")
+            }
+            _ => error,
+        })
     }
 
     pub async fn run(&mut self, request: Request<'_>) -> Result<Box<RawValue>> {
-        let method = request.method;
         let ended = tokio::select! {
             biased;
             ended = self.complete(request) => ended,
@@ -84,8 +88,7 @@ impl Ongoing {
         // Only a result or an error from the server shows that it is done with the call.
         self.answered = ended.as_ref().err().is_none_or(|it| it.rpc.is_some() || it.error.code == Code::NetworkError);
         let log = &self.connection.router.log;
-        let reply =
-            ended.map_err(|fault| log.redact_error(fault.error)).inspect_err(|error| log.step(method, error))?;
+        let reply = ended.map_err(|fault| log.redact_error(fault.error))?;
         check_depth(&reply.outline)?;
         if reply.json.get().starts_with('{') { Ok(reply.json) } else { Err(malformed("its result is not an object")) }
     }

@@ -47,11 +47,10 @@ impl Connection {
             ("ping", _) => return Ok(json!({})),
             ("roots/list", Some(root)) => return Ok(roots(Some(root))),
             // An empty list would be an answer, which servers remember. After an error they ask again.
-            ("roots/list", None) if suspects.is_empty() => {
+            ("roots/list", None) => {
                 self.router.log.step(method, "Declined, because it cannot be told which workspace is meant");
                 return Err(RpcError::new(REFUSED, "Roots are known only during a call from one workspace"));
             }
-            ("roots/list", None) => return Ok(roots(None)),
             _ => {}
         }
         let _pauses: Vec<_> = suspects.iter().map(|call| call.budget.pause()).collect();

@@ -10,7 +10,7 @@ use super::connection::Connection;
 use super::dialect::SKILLS_EXTENSION;
 use super::headers::Mirror;
 use super::pages::{List, PROMPTS, Pages, SKILLS, TOOLS};
-use super::reply::check_depth;
+use super::reply::{check_depth, tree};
 use super::terms::Terms;
 use super::{Dialect, READ_TIMEOUT};
 use crate::error::{Code, Result};
@@ -53,7 +53,7 @@ impl Connection {
             instructions: terms.instructions.clone(),
             has_resources: terms.offers(&["resources"]),
             prompts,
-            skills,
+            skills: skills.into_iter().filter(|skill| self.is_verifiable(skill)).collect(),
             ..Listing::default()
         };
         for tool in tools.items {
@@ -86,6 +86,17 @@ impl Connection {
             }
             other => Ok(other?),
         }
+    }
+
+    fn is_verifiable(&self, skill: &RawValue) -> bool {
+        let skill = tree(skill).unwrap_or_default();
+        let has_manifest = skill["resources"].is_array();
+        if !has_manifest {
+            self.router
+                .log
+                .step(SKILLS.method, format!("Left out {}: it lists no digests to verify it by", skill["uri"]));
+        }
+        has_manifest
     }
 
     /// A broken list of prompts or skills costs only itself. A broken connection says nothing about the list.

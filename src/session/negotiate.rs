@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::StatusCode;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use super::ConnectOptions;
 use super::connection::Connection;
@@ -23,6 +23,8 @@ const STDIO_PROBE_WAIT: Duration = Duration::from_secs(2);
 const HTTP_PROBE_WAIT: Duration = Duration::from_secs(10);
 /// For a server that was modern last time, silence is far more likely a slow start.
 const KNOWN_PROBE_WAIT: Duration = Duration::from_secs(30);
+/// How long a server that has answered the probe gets to answer the handshake that followed it.
+const HANDSHAKE_GRACE: Duration = Duration::from_secs(5);
 /// A package runner may have to download the server first, and stopping it discards the download.
 const STDIO_START_TIMEOUT: Duration = Duration::from_secs(120);
 const HTTP_START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -217,9 +219,9 @@ async fn race(
     tokio::select! {
         biased;
         discovered = &mut discovery => match discovered {
-            Ok(Some(modern)) => tokio::select! {
-                Ok(legacy) = handshake => Ok(tentative(legacy)),
-                () = sleep(STDIO_PROBE_WAIT) => Ok(modern),
+            Ok(Some(modern)) => match timeout(HANDSHAKE_GRACE, handshake).await {
+                Ok(Ok(legacy)) => Ok(tentative(legacy)),
+                _ => Ok(modern),
             },
             _ => handshake.await,
         },

@@ -189,7 +189,9 @@ impl Inbox for Router {
 
     fn close(&self, cause: Error) {
         if self.cause_of_closing.set(self.log.redact_error(cause.clone())).is_ok() {
-            self.log.step("closed", cause);
+            if cause.code != Code::Cancelled {
+                self.log.step("closed", cause);
+            }
             self.tasks.stop();
             self.pending.lock().clear();
         }

@@ -1,0 +1,134 @@
+/** Paged lists, their limits, and changes to them. */
+import assert from 'node:assert/strict'
+import { describe, test } from 'node:test'
+import { SILENCE, rpcError } from '../fixtures/scripted/index.js'
+import { until } from '../support/hub.js'
+import { DIALECTS, connect, failureOf, named } from './support.js'
+
+const page = (names, nextCursor) => ({
+  tools: names.map(name => ({ name, inputSchema: { type: 'object' } })),
+  nextCursor,
+})
+const listedBy = handler => ({ on: { 'tools/list': handler } })
+const namesIn = async ({ ask }) => (await ask('tools')).tools.map(({ tool }) => tool).join(' ')
+const refuse = (...error) => Promise.reject(rpcError(...error))
+
+describe('listing', { concurrency: 4 }, () => {
+  let fresh = 0
+  for (const [behaviour, list] of Object.entries({
+    'opaque, empty and numeric cursors, and an empty page': ({ cursor }) =>
+      ({ undefined: page(['a'], ''), '': page([], 0), 0: page(['b'], null) })[cursor],
+    'the same page and cursor for ever': () => page(['a', 'b'], 'p1'),
+    'the same page under ever new cursors': () => page(['b', 'a'], `p${fresh++}`),
+    'cursors in a ring': ({ cursor }) => (cursor === 'x' ? page(['b', 'a'], 'y') : page(['a'], 'x')),
+    'an empty cursor that means the end': ({ cursor }) =>
+      cursor === '' ? refuse(-32602, 'Bad cursor') : page(['a', 'b'], ''),
+  })) {
+    test(`a list with ${behaviour} gives each tool once`, async t => {
+      assert.equal(await namesIn(await connect(t, listedBy(list))), 'a b')
+    })
+  }
+
+  test('a refused cursor starts the list again', async t => {
+    const replies = [
+      () => page(['old'], 'stale'),
+      () => refuse(-32602, 'Bad cursor'),
+      () => page(['a'], '2'),
+      () => page(['b']),
+    ]
+    assert.equal(
+      await namesIn(
+        await connect(
+          t,
+          listedBy(() => replies.shift()()),
+        ),
+      ),
+      'a b',
+    )
+  })
+
+  test('too many pages, or too many tools, are refused by naming the limit', async t => {
+    const endless = await failureOf(
+      t,
+      listedBy(({ cursor = 0 }) => page([`t${cursor}`], `${Number(cursor) + 1}`)),
+    )
+    assert.match(endless.error.message, /limit of 1000 pages/)
+    const crowded = await failureOf(
+      t,
+      listedBy(() => page(Array.from({ length: 20_001 }, (_, index) => `t${index}`))),
+    )
+    assert.match(crowded.error.message, /limit of 20000 entries/)
+  })
+
+  test('capabilities that do not match the lists cost nothing else', async t => {
+    assert.equal(await namesIn(await connect(t, { capabilities: {} })), 'echo')
+    assert.equal(await namesIn(await connect(t, { capabilities: { tools: {}, prompts: {} } })), 'echo')
+    assert.equal(
+      await namesIn(
+        await connect(
+          t,
+          listedBy(() => refuse(-32601, 'Method not found')),
+        ),
+      ),
+      '',
+    )
+  })
+
+  for (const dialect of DIALECTS) {
+    test(`${named(dialect)}: a change shows, and leaves the other tools as they were`, async t => {
+      const { server, hub } = await connect(t, {
+        ...dialect,
+        tools: { kept: () => '', edited: () => '', removed: () => '' },
+      })
+      const before = (await hub.request('view', {})).tools
+      await until(() => server.sessions().some(session => session.channel))
+      server.script.tools = { added: () => '', edited: { description: 'New' }, kept: () => '' }
+      server.notify('notifications/tools/list_changed')
+      await until(async () => (await hub.toolNames()).includes('mcp__demo__added'))
+      const after = (await hub.request('view', {})).tools
+      assert.deepEqual(
+        after.map(({ tool }) => tool),
+        ['added', 'edited', 'kept'],
+      )
+      assert.notEqual(after[1].revision, before[0].revision)
+      assert.deepEqual(after[2], before[1])
+    })
+  }
+
+  test('the same tools in another order give byte-identical definitions', async t => {
+    const { server, hub, ask } = await connect(
+      t,
+      listedBy(() => page(['b', 'c', 'a'])),
+    )
+    const before = JSON.stringify(await hub.request('view', {}))
+    server.script.on['tools/list'] = () => page(['a', 'b', 'c'])
+    await ask('retry')
+    assert.equal(JSON.stringify(await hub.request('view', {})), before)
+  })
+
+  for (const era of ['legacy', 'modern']) {
+    test(`${era} http: a change made while the stream was down is caught up with`, async t => {
+      const setup = await connect(t, { transport: 'http', era })
+      const { channel } = await until(() => setup.server.sessions().find(session => session.channel))
+      setup.server.script.tools = { added: () => '' }
+      channel.hangUp()
+      await until(async () => (await namesIn(setup)) === 'added')
+    })
+  }
+
+  test('a subscription that is never acknowledged holds nothing up', async t => {
+    const { call } = await connect(t, { era: 'modern', on: { 'subscriptions/listen': () => SILENCE } })
+    assert.equal(await call('echo'), '{}')
+  })
+
+  test('a modern list whose lifetime has passed is read again on use', async t => {
+    let names = ['echo']
+    const setup = await connect(t, {
+      era: 'modern',
+      capabilities: { tools: {} },
+      ...listedBy(() => ({ ...page(names), ttlMs: 1 })),
+    })
+    names = ['added', 'echo']
+    await until(async () => (await setup.call('echo')) && (await namesIn(setup)) === 'added echo')
+  })
+})
