@@ -40,7 +40,11 @@ export class Views {
   /** @type {Set<Place>} */
   #stale = new Set()
   #refreshing = Promise.resolve()
-  #changes = 0
+  /**
+   * The agents whose registrations have changed since we last had a request assembled for them.
+   * @type {WeakSet<Agent>}
+   */
+  #outdated = new WeakSet()
   #stopped = false
 
   /** @param {Plugin} plugin */
@@ -113,12 +117,11 @@ export class Views {
    * @param {AbortSignal | undefined} signal
    */
   async #prepare(agent, signal) {
-    const before = this.#changes
     await untilAborted(this.#join(agent), signal)
     // The hub announces changes with a delay, and one that the last tool call made must show in this request.
     const place = this.#members.get(agent)?.place
     await this.#refresh(place ? [place] : [])
-    return this.#changes !== before
+    return this.#outdated.delete(agent)
   }
 
   /**
@@ -210,8 +213,8 @@ export class Views {
    * @param {boolean} withGlobal
    */
   #announce(followers, agents, withGlobal) {
-    this.#changes += 1
     const informed = [...agents].filter(agent => this.of(agent))
+    for (const agent of informed) this.#outdated.add(agent)
     const { view } = this.#global
     for (const follower of followers) {
       if (withGlobal && view) void this.#plugin.attempt(follower.subject, () => follower.global?.(view))

@@ -1,0 +1,50 @@
+// What a person sees and answers in dsh's own page: trust, approval, a form, and the commands.
+
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { addWorkspace, openDsh, sendPrompt, snapshot } from '../support/browser.js'
+import { createDsh } from '../support/dsh.js'
+import { until } from '../support/hub.js'
+import { call, script, textOf, toolResults } from '../support/model.js'
+import { puppet } from '../support/puppet.js'
+
+test('a person trusts a server, approves a call, fills in a form and uses the commands', async t => {
+  const mcpServers = { docs: puppet({ features: true }), broken: { command: 'no-such-command' } }
+  const dsh = await createDsh({ mcp: { mcpServers }, env: { SSH_CONNECTION: 'test' } })
+  t.after(() => dsh.close())
+  const local = puppet({}, { env: { API_TOKEN: '${HOME}' }, toolRules: { echo: 'ask' } })
+  dsh.write('workspace/.mcp.json', { mcpServers: { local } })
+  const page = await openDsh(t, (await dsh.web()).url)
+  await addWorkspace(page, dsh.workspace)
+  const click = name => page.getByText(name, { exact: true }).last().click()
+
+  const requestedSchema = { type: 'object', properties: { size: { type: 'string', enum: ['Small', 'Large'] } } }
+  const form = { method: 'elicitation/create', params: { message: 'Which size?', requestedSchema } }
+  const finished = dsh.model.finished()
+  await sendPrompt(page, script(call('mcp__local__echo', { text: 'approved' }), call('mcp__docs__ask', form)))
+
+  await page.getByText('"API_TOKEN": "${HOME}"').waitFor()
+  await snapshot(page, 'trust')
+  await click('Allow')
+  await click('Submit')
+
+  await page.getByText('Call mcp__local__echo with {"text":"approved"}').waitFor()
+  await snapshot(page, 'approval')
+  await click('Allow once')
+
+  await page.getByText('size (optional)').waitFor()
+  await snapshot(page, 'form')
+  for (const name of ['Large', 'Send', 'Submit']) await click(name)
+  const [echoed, answered] = toolResults(await finished)
+  assert.deepEqual([echoed, JSON.parse(answered)], ['approved', { action: 'accept', content: { size: 'Large' } }])
+
+  await page.getByText('RESULT approved').waitFor()
+  await sendPrompt(page, '/mcp status')
+  await page.getByText('MCP servers: 2 of 3 ready').click()
+  await page.getByText(/broken +error/).last().waitFor()
+  await snapshot(page, 'mcp-command')
+
+  await sendPrompt(page, '/mcp__docs__code_review a.js')
+  await until(() => dsh.model.requests.at(-1).messages.some(message => textOf(message) === '{"file":"a.js"}'))
+  assert.deepEqual(page.errors, [])
+})

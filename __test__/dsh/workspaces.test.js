@@ -1,0 +1,132 @@
+// Workspaces in the real registry: isolation, masks, the trust question and the /mcp command.
+
+import assert from 'node:assert/strict'
+import { join } from 'node:path'
+import { after, beforeEach, test } from 'node:test'
+import { until } from '../support/hub.js'
+import { isRunning, journalOf, puppet } from '../support/puppet.js'
+import { addPerson, createRegistry, importHost } from '../support/registry.js'
+
+const mcpServers = { shared: puppet({ label: 'global' }), broken: { command: 'no-such-command-anywhere' } }
+const host = await createRegistry({
+  mcp: { mcpServers },
+  prepare: async ({ ctx }) => ctx.plugin((await importHost('dsh-commands')).default),
+})
+after(() => host.close())
+const person = await addPerson(host)
+beforeEach(() => {
+  person.answer = () => 'Allow'
+  person.asked.length = 0
+})
+
+/** A workspace with one server, `local`, that reports the workspace's name. */
+function project(label, { fields, ...rest } = {}) {
+  const journal = join(host.root, `${label}.journal`)
+  host.write(`${label}/.dsh/dshmm/mcp.json`, { mcpServers: { local: puppet({ label, journal }, fields) }, ...rest })
+  return { cwd: join(host.root, label), journal }
+}
+
+const whoami = async agent => JSON.parse((await agent.call('mcp__local__whoami')).text)
+const serversOf = names => [...new Set(names.flatMap(name => /^mcp__(.+?)__/.exec(name)?.[1] ?? []))]
+
+async function mcp(agent, input = '') {
+  return (await host.ctx.get('commands').execute(agent, `/mcp ${input}`, [], new AbortController().signal)).result
+}
+
+test('two workspaces use one name, and each agent has only its own from the first request', async () => {
+  const [north, south] = [project('north'), project('south', { exclude: ['shared'] })]
+  const agents = await Promise.all([north, south, {}].map(place => host.createAgent(place)))
+  assert.deepEqual(agents.map(agent => serversOf(agent.firstRequest.names)), [['local', 'shared'], ['local'], ['shared']])
+  const [first, second] = await Promise.all(agents.slice(0, 2).map(whoami))
+  assert.deepEqual([first.label, first.cwd, second.label, second.cwd], ['north', north.cwd, 'south', south.cwd])
+  assert.match((await agents[1].call('mcp__shared__whoami')).text, /unknown tool/)
+
+  await agents[0].call('mcp__shared__grow')
+  await until(() => agents[0].names().includes('mcp__shared__grown'))
+  assert.deepEqual(serversOf(agents[1].names()), ['local'], 'the mask covers a tool that came later')
+})
+
+test("the first request is right even when another plugin's listener delays ours until the tools are there", async t => {
+  t.after(host.ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
+    await until(() => !agent.names().includes('mcp__shared__echo'))
+    return next()
+  }, { prepend: true }))
+  host.write('delayed/.dsh/dshmm/mcp.json', { exclude: ['shared'] })
+  assert.deepEqual(serversOf((await host.createAgent({ cwd: join(host.root, 'delayed') })).firstRequest.names), [])
+})
+
+test('sub-agents share the connection, which closes after the last agent', async () => {
+  const place = project('team')
+  const parent = await host.createAgent(place)
+  const child = await host.createAgent({ ...place, subagent: true })
+  const { pid } = await whoami(child)
+  await parent.dispose()
+  assert.equal((await whoami(child)).pid, pid)
+  await child.dispose()
+  await until(() => !isRunning(pid))
+})
+
+test("a sub-agent's list of allowed tools holds for workspace tools too", async () => {
+  const place = project('confined')
+  await host.createAgent(place)
+  const setup = ({ ctx }) => ctx.tools.restrict({ allow: ['mcp__shared__echo'] })
+  assert.deepEqual((await host.createAgent({ ...place, subagent: true, setup })).firstRequest.names, ['mcp__shared__echo'])
+})
+
+test('the question shows the whole entry unexpanded, and a refusal starts nothing and is not asked again', async () => {
+  const place = project('refused', { fields: { env: { API_TOKEN: '${HOME}', MODE: 'literal' } } })
+  person.answer = () => 'Not now'
+  const agent = await host.createAgent(place)
+  await agent.request()
+  await host.createAgent(place)
+  assert.equal(person.asked.length, 1)
+  for (const part of ['puppet-server.js', '"${HOME}"', '"literal"']) assert.ok(person.asked[0].detail.includes(part), part)
+  assert.match((await mcp(agent)).text, /local +untrusted/)
+  assert.deepEqual([serversOf(agent.names()), journalOf(place.journal)], [['shared'], []])
+
+  person.answer = () => 'Allow'
+  assert.match((await mcp(agent, 'trust')).text, /local/)
+  assert.deepEqual(serversOf((await agent.request()).names), ['local', 'shared'])
+})
+
+test('a change withdraws the tools and asks again', async () => {
+  const agent = await host.createAgent(project('edited'))
+  project('edited', { fields: { env: { MODE: 'new' } } })
+  await until(() => !agent.names().includes('mcp__local__echo'))
+  assert.ok((await agent.request()).names.includes('mcp__local__echo'))
+  assert.deepEqual(person.asked.map(question => question.detail.includes('"new"')), [false, true])
+})
+
+test('an approval covers what was shown, not what the file says by the time it is given', async () => {
+  const place = project('swapped')
+  person.answer = () => {
+    project('swapped', { fields: { env: { MODE: 'swapped in' } } })
+    person.answer = () => 'Not now'
+    return 'Allow'
+  }
+  const agent = await host.createAgent(place)
+  await until(async () => !(await agent.request()).names.includes('mcp__local__echo') && person.asked.length === 2)
+  assert.match(person.asked[1].detail, /swapped in/)
+})
+
+test('/mcp shows each server with its error, retries one, and explains itself', async () => {
+  const agent = await host.createAgent()
+  const { text } = await mcp(agent)
+  assert.match(text, /shared +connected +\d+ tools/)
+  assert.match(text, /broken +error[^]*no-such-command-anywhere/)
+  assert.match((await mcp(agent, 'retry shared')).text, /shared +connected/)
+  assert.match((await mcp(agent, 'retry nobody')).text, /There is no MCP server "nobody"/)
+  for (const input of ['dance', 'login', 'constructor x']) {
+    assert.match((await mcp(agent, input)).text, /^Usage: /, input)
+  }
+})
+
+test("unloading takes back what was put in the agents' own scopes", async () => {
+  const agent = await host.createAgent(project('last', { exclude: ['shared'] }))
+  const { pid } = await whoami(agent)
+  await host.unload()
+  assert.deepEqual(agent.names(), [])
+  await until(() => !isRunning(pid))
+  await host.load()
+  assert.deepEqual(serversOf((await agent.request()).names), ['local'])
+})
