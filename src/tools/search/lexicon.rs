@@ -5,7 +5,17 @@ use std::sync::LazyLock;
 
 use super::words::stem;
 
-const CHINESE: [&str; 1] = [include_str!("vocabulary/chinese.txt")];
+const CHINESE: &[&str] = &[
+    include_str!("vocabulary/chinese/actions.txt"),
+    include_str!("vocabulary/chinese/cloud.txt"),
+    include_str!("vocabulary/chinese/finance.txt"),
+    include_str!("vocabulary/chinese/media.txt"),
+    include_str!("vocabulary/chinese/office.txt"),
+    include_str!("vocabulary/chinese/places.txt"),
+    include_str!("vocabulary/chinese/products.txt"),
+    include_str!("vocabulary/chinese/science.txt"),
+    include_str!("vocabulary/chinese/software.txt"),
+];
 const SYNONYMS: &str = include_str!("vocabulary/synonyms.txt");
 const STOP_WORDS: &str = include_str!("vocabulary/stop-words.txt");
 
@@ -39,7 +49,7 @@ fn phrases(list: &'static str) -> impl Iterator<Item = &'static str> + Clone {
 impl Lexicon {
     fn parse() -> Self {
         let mut chinese: HashMap<_, Vec<_>> = HashMap::new();
-        for (words, english) in CHINESE.into_iter().flat_map(lines).filter_map(|line| line.split_once('=')) {
+        for (words, english) in CHINESE.iter().copied().flat_map(lines).filter_map(|line| line.split_once('=')) {
             for word in words.split_whitespace() {
                 chinese.entry(word).or_default().extend(phrases(english));
             }

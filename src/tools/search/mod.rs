@@ -8,6 +8,7 @@ mod index;
 mod lexicon;
 mod query;
 mod rank;
+mod spans;
 mod words;
 
 pub use document::Document;

@@ -3,77 +3,182 @@
 use super::document::start;
 use super::index::{Index, Term};
 use super::lexicon::LEXICON;
+use super::spans::spans;
 use super::words::{Word, fold, humps, pairs, stem, words};
 
 const MAX_QUERY_BYTES: usize = 2000;
+const MAX_CONCEPTS: usize = 64;
+const MAX_PHRASE_WORDS: usize = 3;
+/// A shorter word is one slip away from too many others.
+const MIN_TYPO_BYTES: usize = 4;
 
-const SYNONYM_WEIGHT: f32 = 0.6;
-const NEARBY_WEIGHT: f32 = 0.4;
+const SYNONYM_WEIGHT: f32 = 0.7;
+const NEARBY_WEIGHT: f32 = 0.45;
 const TYPO_WEIGHT: f32 = 0.7;
-/// What each translation after the first counts for.
-const LATER_TRANSLATION_WEIGHT: f32 = 0.8;
+/// For two words written as one, such as `keyvault`. Both concepts get it.
+const GLUED_WEIGHT: f32 = 0.9;
+/// For each translation after the first.
+const LATER_TRANSLATION_WEIGHT: f32 = 0.85;
+/// For characters that the lexicon does not know, and that may not be a word at all.
+const UNKNOWN_PAIR_WEIGHT: f32 = 0.5;
+const NUMBER_WEIGHT: f32 = 0.4;
+/// What saying a thing again adds to it.
+const REPEAT_WEIGHT: f32 = 0.3;
 
 pub(super) struct Concept {
     pub weight: f32,
-    /// The query's own words come first.
+    /// The most literal comes first.
     pub wordings: Vec<Wording>,
 }
 
+#[derive(Clone)]
 pub(super) struct Wording {
     /// A tool must have all of them.
     pub terms: Vec<Term>,
     pub weight: f32,
 }
 
-pub(super) fn concepts(index: &Index, query: &str) -> Vec<Concept> {
-    let mut reader = Reader { index, concepts: Vec::new() };
-    for word in words(&fold(start(query, MAX_QUERY_BYTES))) {
-        match word {
-            Word::Spaced(word) => humps(word).into_iter().for_each(|word| reader.spaced(word)),
-            Word::Unspaced(run) => reader.unspaced(run),
+struct Token {
+    /// In lower case.
+    text: String,
+    stem: String,
+    weight: f32,
+    is_spaced: bool,
+    is_stop_word: bool,
+    wordings: Vec<Wording>,
+}
+
+impl Index {
+    /// Only those that some tool mentions.
+    pub(super) fn concepts(&self, query: &str) -> Vec<Concept> {
+        let mut tokens = self.tokens(&fold(start(query, MAX_QUERY_BYTES)));
+        for token in tokens.iter_mut().filter(|token| !token.is_stop_word) {
+            token.wordings = if token.is_spaced { self.english(token) } else { self.chinese(&token.text) };
         }
+        for length in 2..=MAX_PHRASE_WORDS {
+            for end in length..=tokens.len() {
+                self.add_phrase(&mut tokens[end - length..end]);
+            }
+        }
+
+        let mut concepts: indexmap::IndexMap<String, Concept> = indexmap::IndexMap::new();
+        for mut token in tokens {
+            if token.wordings.is_empty() && token.is_spaced && !token.is_stop_word {
+                token.wordings = self.guesses(&token);
+            }
+            if token.wordings.is_empty() {
+                continue;
+            }
+            let concept = concepts.entry(token.stem).or_insert(Concept { weight: 0.0, wordings: Vec::new() });
+            concept.weight = concept.weight.max(token.weight) + REPEAT_WEIGHT * concept.weight.min(token.weight);
+            let is_new =
+                |new: &Wording| !concept.wordings.iter().any(|old| old.terms == new.terms && old.weight >= new.weight);
+            token.wordings.retain(is_new);
+            concept.wordings.extend(token.wordings);
+        }
+        concepts.into_values().take(MAX_CONCEPTS).collect()
     }
-    reader.concepts
-}
 
-struct Reader<'a> {
-    index: &'a Index,
-    concepts: Vec<Concept>,
-}
+    fn tokens(&self, query: &str) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        for span in spans(query) {
+            let mut add = |text: &str, is_spaced, weight: f32| {
+                let (text, stem, is_stop_word) = (text.to_lowercase(), stem(text), LEXICON.is_stop_word(text));
+                tokens.push(Token {
+                    text,
+                    stem,
+                    weight: weight * span.weight,
+                    is_spaced,
+                    is_stop_word,
+                    wordings: Vec::new(),
+                });
+            };
+            for word in words(span.text) {
+                match word {
+                    Word::Spaced(word) if word.starts_with(char::is_numeric) => add(word, true, NUMBER_WEIGHT),
+                    // `GitHub` is a name, and not about git or hubs.
+                    Word::Spaced(word)
+                        if word.starts_with(char::is_uppercase) && self.terms.contains_key(&stem(word)) =>
+                    {
+                        add(word, true, 1.0);
+                    }
+                    Word::Spaced(word) => humps(word).into_iter().for_each(|hump| add(hump, true, 1.0)),
+                    Word::Unspaced(run) => {
+                        for word in LEXICON.segment(run) {
+                            if LEXICON.translations(word).is_empty() {
+                                pairs(word).into_iter().for_each(|pair| add(pair, false, UNKNOWN_PAIR_WEIGHT));
+                            } else {
+                                add(word, false, 1.0);
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        tokens
+    }
 
-impl Reader<'_> {
     fn wording<S: AsRef<str>>(&self, stems: impl IntoIterator<Item = S>, weight: f32) -> Option<Wording> {
-        let terms = stems.into_iter().map(|stem| self.index.terms.get(stem.as_ref()).copied());
+        let terms = stems.into_iter().map(|stem| self.terms.get(stem.as_ref()).copied());
         Some(Wording { terms: terms.collect::<Option<_>>()?, weight })
     }
 
-    fn phrase(&self, phrase: &str, weight: f32) -> Option<Wording> {
-        self.wording(phrase.split(' ').map(stem), weight)
+    fn related(&self, stems: &str, weight: f32) -> impl Iterator<Item = Wording> {
+        LEXICON.related(stems).iter().filter_map(move |related| {
+            let closeness = if related.is_same { SYNONYM_WEIGHT } else { NEARBY_WEIGHT };
+            self.wording(related.phrase.split(' ').map(stem), weight * closeness)
+        })
     }
 
-    fn spaced(&mut self, word: &str) {
-        if LEXICON.is_stop_word(word) {
-            return;
-        }
-        let stem = stem(word);
-        let mut wordings = Vec::from_iter(self.wording([&stem], 1.0));
-        for related in LEXICON.related(&stem) {
-            wordings.extend(self.phrase(related.phrase, if related.is_same { SYNONYM_WEIGHT } else { NEARBY_WEIGHT }));
-        }
-        if wordings.is_empty() && stem.len() > 4 {
-            let near = self.index.terms.iter().filter(|(term, _)| strsim::osa_distance(term, &stem) == 1);
-            wordings.extend(near.map(|(_, term)| Wording { terms: vec![*term], weight: TYPO_WEIGHT }));
-        }
-        self.concepts.push(Concept { weight: 1.0, wordings });
+    fn english(&self, token: &Token) -> Vec<Wording> {
+        self.wording([&token.stem], 1.0).into_iter().chain(self.related(&token.stem, 1.0)).collect()
     }
 
-    fn unspaced(&mut self, run: &str) {
-        for word in LEXICON.segment(run) {
-            let mut wordings = Vec::from_iter(self.wording(pairs(word), 1.0));
-            for (position, phrase) in LEXICON.translations(word).iter().enumerate() {
-                wordings.extend(self.phrase(phrase, if position == 0 { 1.0 } else { LATER_TRANSLATION_WEIGHT }));
+    fn chinese(&self, word: &str) -> Vec<Wording> {
+        let mut wordings = Vec::new();
+        for (position, phrase) in LEXICON.translations(word).iter().enumerate() {
+            let stems: Vec<_> = phrase.split(' ').map(stem).collect();
+            let weight = if position == 0 { 1.0 } else { LATER_TRANSLATION_WEIGHT };
+            wordings.extend(self.wording(&stems, weight));
+            if position == 0 {
+                wordings.extend(self.related(&stems.join(" "), weight));
             }
-            self.concepts.push(Concept { weight: 1.0, wordings });
         }
+        wordings.extend(self.wording(pairs(word), 1.0));
+        wordings
+    }
+
+    /// Gives each word of a phrase its share of what the phrase means as a whole.
+    fn add_phrase(&self, phrase: &mut [Token]) {
+        let stems: Vec<_> = phrase.iter().map(|token| token.stem.as_str()).collect();
+        let meaningful = phrase.iter().filter(|token| !token.is_stop_word).count();
+        let mut wordings: Vec<_> = self.related(&stems.join(" "), 1.0).collect();
+        if meaningful == phrase.len() {
+            let glued: String = phrase.iter().map(|token| token.text.as_str()).collect();
+            wordings.extend(self.wording([stem(&glued)], GLUED_WEIGHT));
+            wordings.extend(self.chinese(&glued).into_iter().filter(|_| !LEXICON.translations(&glued).is_empty()));
+        }
+        for token in phrase.iter_mut().filter(|token| meaningful == 0 || !token.is_stop_word) {
+            token.wordings.extend(wordings.iter().cloned());
+        }
+    }
+
+    /// For a word that no tool has: those one slip of the finger away, or the two that it is made of.
+    fn guesses(&self, token: &Token) -> Vec<Wording> {
+        let (text, typed) = (&token.text, &token.stem);
+        if text.len() < MIN_TYPO_BYTES || !text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            return Vec::new();
+        }
+        let is_near = |known: &str| {
+            known.len().abs_diff(typed.len()) <= 1
+                && known.as_bytes()[0] == typed.as_bytes()[0]
+                && strsim::osa_distance(known, typed) == 1
+        };
+        let near = self.terms.iter().filter(|(known, _)| is_near(known));
+        let mut wordings: Vec<_> = near.map(|(_, term)| Wording { terms: vec![*term], weight: TYPO_WEIGHT }).collect();
+        wordings.sort_by_key(|wording| (std::cmp::Reverse(self.postings(wording.terms[0]).len()), wording.terms[0]));
+        let halves = (3..text.len() - 2).map(|at| [stem(&text[..at]), stem(&text[at..])]);
+        wordings.extend(halves.filter_map(|halves| self.wording(halves, GLUED_WEIGHT)));
+        wordings
     }
 }
