@@ -244,7 +244,8 @@ impl Server {
         if let Some(stock) = self.stock().filter(|stock| stock.digest == digest) {
             return Ok(stock);
         }
-        let catalog = Arc::new(spawn_blocking(|| Catalog::build(listing)).await?);
+        let previous = self.stock().map(|stock| stock.catalog.clone());
+        let catalog = Arc::new(spawn_blocking(move || Catalog::build(listing, previous.as_deref())).await?);
         Ok(Arc::new(Stock { changes: self.changes_in(&catalog).await, catalog, digest }))
     }
 

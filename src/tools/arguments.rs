@@ -2,14 +2,13 @@
 //!
 //! Only what cannot be meant is refused here. Limits, listed values and `"5"` for 5 are the server's to judge.
 
-use std::borrow::Cow;
-
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::json::{Members, Numbers, normalise};
 use super::schema::{Items, Object, Scalar, Shape};
+use crate::transport::mend_surrogates;
 
 /// What is wrong, and where: the path is innermost first.
 pub struct Fault {
@@ -40,11 +39,11 @@ impl std::fmt::Display for Fault {
 pub fn prepare(json: &str, shape: &Shape) -> Result<String, Fault> {
     let json = if matches!(json.trim(), "" | "null" | "\"\"") { "{}" } else { json };
     let json = checked(json).ok_or_else(|| Fault::new("is not valid JSON"))?;
-    Ok(conform(&json, shape)?.unwrap_or_else(|| json.into_owned()))
+    Ok(conform(&json, shape)?.unwrap_or(json))
 }
 
-fn checked(json: &str) -> Option<Cow<'_, str>> {
-    serde_json::from_str::<IgnoredAny>(json).ok().map(|_| normalise(json, Numbers::Any))
+fn checked(json: &str) -> Option<String> {
+    serde_json::from_str::<IgnoredAny>(json).ok().map(|_| normalise(&mend_surrogates(json), Numbers::Any).into_owned())
 }
 
 /// The text that should replace `json`, if any.
@@ -70,7 +69,7 @@ fn conform_text(json: &str, shape: &Shape) -> Result<Option<String>, Fault> {
     let text = text.trim();
     if text.starts_with(['{', '[']) {
         let decoded = checked(text).ok_or_else(|| Fault::new("is text that is not valid JSON"))?;
-        return Ok(Some(conform(&decoded, shape)?.unwrap_or_else(|| decoded.into_owned())));
+        return Ok(Some(conform(&decoded, shape)?.unwrap_or(decoded)));
     }
     let is_spelled = shape.scalars.keys().any(|kind| match kind {
         Scalar::Number | Scalar::Integer => text.parse::<f64>().is_ok(),
@@ -159,6 +158,11 @@ mod tests {
         let arguments = r#"{"id":7300000000000000123456,"filter":{"ratio":1.10}}"#;
         assert_eq!(prepared(arguments).unwrap(), arguments);
         assert_eq!(prepared(&json!(arguments).to_string()).unwrap(), arguments);
+    }
+
+    #[test]
+    fn half_a_character_never_reaches_the_server() {
+        assert_eq!(prepared(r#"{"id":1,"note":"\ud83d"}"#).unwrap(), r#"{"id":1,"note":"\ufffd"}"#);
     }
 
     #[test]

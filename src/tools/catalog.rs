@@ -53,8 +53,9 @@ pub struct Tool {
 }
 
 impl Catalog {
-    pub fn build(listing: Listing) -> Self {
-        let (tools, mut rejected) = read_tools(&listing.tools);
+    /// A tool that is the same in `previous` keeps its text, even if the server reordered it, so prompt caches hold.
+    pub fn build(listing: Listing, previous: Option<&Self>) -> Self {
+        let (tools, mut rejected) = read_tools(&listing.tools, previous);
         rejected.extend(
             listing.withheld.iter().map(|tool| Rejected { name: tool.name.clone(), reason: tool.reason.clone() }),
         );
@@ -67,11 +68,18 @@ impl Catalog {
     }
 }
 
-fn read_tools(definitions: &[Box<RawValue>]) -> (Vec<Arc<Tool>>, Vec<Rejected>) {
+fn read_tools(definitions: &[Box<RawValue>], previous: Option<&Catalog>) -> (Vec<Arc<Tool>>, Vec<Rejected>) {
     let (mut tools, mut rejected) = (Vec::new(), Vec::new());
     for definition in definitions {
         match Tool::read(definition) {
-            Ok(tool) => tools.push(Arc::new(tool)),
+            Ok(mut tool) => {
+                let known = previous.and_then(|catalog| catalog.tool(&tool.name));
+                if let Some(known) = known.filter(|known| known.fingerprint == tool.fingerprint) {
+                    tool.description.clone_from(&known.description);
+                    tool.parameters.clone_from(&known.parameters);
+                }
+                tools.push(Arc::new(tool));
+            }
             Err(reason) => {
                 rejected.push(Rejected { name: excerpt(definition.get(), 60), reason: reason.into() });
             }
@@ -89,7 +97,7 @@ fn read_tools(definitions: &[Box<RawValue>]) -> (Vec<Arc<Tool>>, Vec<Rejected>) 
 }
 
 impl Tool {
-    pub(super) fn read(raw: &RawValue) -> Result<Self, &'static str> {
+    fn read(raw: &RawValue) -> Result<Self, &'static str> {
         let json = normalise(raw.get(), Numbers::Finite);
         let members = Members::of(&json).ok_or("The definition is not a JSON object.")?;
         let name: String = members.get("name").filter(|name: &String| !name.is_empty()).ok_or("It has no name.")?;
@@ -162,6 +170,10 @@ pub(super) mod tests {
         RawValue::from_string(json.to_string()).unwrap()
     }
 
+    fn read_all(definitions: &[Box<RawValue>]) -> (Vec<Arc<Tool>>, Vec<Rejected>) {
+        read_tools(definitions, None)
+    }
+
     pub fn tool(definition: impl ToString) -> Arc<Tool> {
         Arc::new(Tool::read(&raw(definition)).unwrap())
     }
@@ -169,15 +181,15 @@ pub(super) mod tests {
     #[test]
     fn only_garbage_is_set_aside() {
         let deep = format!(r#"{{"name":"deep","inputSchema":{}1{}}}"#, r#"{"items":"#.repeat(500), "}".repeat(500));
-        let (tools, rejected) = read_tools(&[
-            raw(r#"{"name":"odd","description":"cut \ud83d","annotations":7,"inputSchema":{"maximum":1e999}}"#),
+        let (tools, rejected) = read_all(&[
+            raw(r#"{"name":"odd","description":"Odd","annotations":7,"inputSchema":{"maximum":1e999}}"#),
             raw(json!("garbage")),
             raw(json!({ "description": "nameless" })),
             raw(json!({ "name": "bare", "description": null, "outputSchema": { "$ref": "#/nowhere" } })),
             raw(deep),
         ]);
         let offered: Vec<_> = tools.iter().map(|tool| (tool.name.as_str(), tool.description.as_str())).collect();
-        assert_eq!(offered, [("bare", ""), ("deep", ""), ("odd", "cut \u{FFFD}")]);
+        assert_eq!(offered, [("bare", ""), ("deep", ""), ("odd", "Odd")]);
         let reasons: Vec<_> = rejected.iter().map(|item| item.reason.as_str()).collect();
         assert_eq!(reasons, ["The definition is not a JSON object.", "It has no name."]);
     }
@@ -185,12 +197,23 @@ pub(super) mod tests {
     #[test]
     fn repeats_and_order_do_not_change_the_catalog() {
         let mut listed = ["one", "one", "two"].map(|text| raw(json!({ "name": "twin", "description": text })));
-        let (forward, rejected) = read_tools(&listed);
+        let (forward, rejected) = read_all(&listed);
         listed.reverse();
         assert_eq!(forward.len(), 1);
-        assert_eq!(forward[0].description, read_tools(&listed).0[0].description);
+        assert_eq!(forward[0].description, read_all(&listed).0[0].description);
         assert!(!rejected.is_empty() && rejected.iter().all(|item| item.name == "twin"));
-        assert_eq!(read_tools(&listed[1..]).1, []);
+        assert_eq!(read_all(&listed[1..]).1, []);
+    }
+
+    #[test]
+    fn reordered_keys_keep_the_earlier_text() {
+        let build = |properties: Value, previous| {
+            let tools = vec![raw(json!({ "name": "add", "inputSchema": { "properties": properties } }))];
+            Catalog::build(Listing { tools, ..Listing::default() }, previous)
+        };
+        let first = build(json!({ "b": {}, "a": {} }), None);
+        assert_eq!(build(json!({ "a": {}, "b": {} }), Some(&first)).tools[0].parameters, first.tools[0].parameters);
+        assert_ne!(build(json!({ "a": {} }), Some(&first)).tools[0].parameters, first.tools[0].parameters);
     }
 
     #[test]

@@ -52,8 +52,7 @@ impl Renderer {
 
     /// The result in order, as text and, if the model takes `images`, images. What does not fit goes to a file.
     pub fn render(&self, result: &RawValue, images: bool) -> Result<Rendered> {
-        let json = normalise(result.get(), Numbers::Any);
-        let members = members_of(&json)?;
+        let members = members_of(result.get())?;
         let is_error = members.is_true("isError");
 
         let mut output = Output::new(&self.files, images);
@@ -61,10 +60,11 @@ impl Renderer {
             output.add(block.get());
         }
         // `toolResult` is what servers sent before the first published revision.
-        if let Some(data) = members.raw("structuredContent").or_else(|| members.raw("toolResult"))
-            && !duplicate::is_shown(data, &output.texts())
+        let data = members.raw("structuredContent").or_else(|| members.raw("toolResult"));
+        if let Some(data) = data.map(|data| normalise(data, Numbers::Any))
+            && !duplicate::is_shown(&data, &output.texts())
         {
-            output.add_text(data.to_owned());
+            output.add_text(data.into_owned());
         }
 
         let mut blocks = output.finish();

@@ -1,5 +1,7 @@
 //! What search reads of a tool.
 
+use indexmap::IndexMap;
+use serde::Deserialize;
 use serde_json::Value;
 
 /// The rest of a long text is mostly examples, and would slow the build.
@@ -12,7 +14,7 @@ pub struct Document<'a> {
     pub name: &'a str,
     pub title: Option<&'a str>,
     pub description: &'a str,
-    /// A JSON Schema, as text.
+    /// A repaired JSON Schema, as text.
     pub parameters: &'a str,
 }
 
@@ -44,24 +46,34 @@ impl Document<'_> {
         visit(Field::Details, details);
 
         let mut room = MAX_TEXT_BYTES;
-        read_schema(&serde_json::from_str(self.parameters).unwrap_or_default(), &mut |field, text| {
+        serde_json::from_str::<Schema>(self.parameters).unwrap_or_default().read(&mut |field, text| {
             visit(field, start(text, room));
             room = room.saturating_sub(text.len());
         });
     }
 }
 
-fn read_schema(schema: &Value, visit: &mut impl FnMut(Field, &str)) {
-    let list = |keyword| schema[keyword].as_array().into_iter().flatten();
-    list("enum").filter_map(Value::as_str).for_each(|value| visit(Field::Parameters, value));
-    if let Some(description) = schema["description"].as_str() {
-        visit(Field::ParameterDetails, description);
+/// The parts of a repaired schema that hold words.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Schema {
+    description: String,
+    r#enum: Vec<Value>,
+    properties: IndexMap<String, Schema>,
+    items: Option<Box<Schema>>,
+    one_of: Vec<Schema>,
+}
+
+impl Schema {
+    fn read(&self, visit: &mut impl FnMut(Field, &str)) {
+        self.r#enum.iter().filter_map(Value::as_str).for_each(|value| visit(Field::Parameters, value));
+        visit(Field::ParameterDetails, &self.description);
+        for (name, property) in &self.properties {
+            visit(Field::Parameters, name);
+            property.read(visit);
+        }
+        self.one_of.iter().chain(self.items.as_deref()).for_each(|inner| inner.read(visit));
     }
-    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        visit(Field::Parameters, name);
-        read_schema(property, visit);
-    }
-    list("oneOf").chain(schema.get("items")).for_each(|inner| read_schema(inner, visit));
 }
 
 pub(super) fn start(text: &str, bytes: usize) -> &str {

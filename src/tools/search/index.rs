@@ -1,18 +1,19 @@
 //! The inverted index. Each posting holds its finished BM25F term weight, so that a search only adds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use super::document::{Document, FIELDS, Field};
 use super::lexicon::LEXICON;
 use super::words::{Word, fold, humps, pairs, stem, words};
 
-const SATURATION: f32 = 1.5;
+const SATURATION: f32 = 1.3;
 const NAME_WEIGHT: f32 = 3.0;
 const SERVER_WEIGHT: f32 = 2.0;
 const SUMMARY_WEIGHT: f32 = 1.5;
-const DETAILS_WEIGHT: f32 = 0.7;
+const DETAILS_WEIGHT: f32 = 0.45;
 const PARAMETERS_WEIGHT: f32 = 0.5;
-const PARAMETER_DETAILS_WEIGHT: f32 = 0.25;
+const PARAMETER_DETAILS_WEIGHT: f32 = 0.3;
 /// How much a longer field dilutes each of its words.
 const LENGTH_PENALTY: f32 = 0.5;
 /// What the English for a Chinese word counts for, against a word that was written.
@@ -27,7 +28,11 @@ pub struct Index {
     pub(super) terms: HashMap<String, Term>,
     /// For each term, in the order of the tools.
     pub(super) postings: Vec<Vec<Posting>>,
+    /// The words behind the stems, in lower case.
+    pub(super) spellings: BTreeMap<String, Term>,
     pub(super) tools: Vec<Indexed>,
+    /// The positions of each server's tools.
+    pub(super) servers: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,9 +43,7 @@ pub(super) struct Posting {
 }
 
 /// What ranking looks at once a tool is a candidate.
-#[derive(Default)]
 pub(super) struct Indexed {
-    /// Neighbouring documents of one server share a number.
     pub server: usize,
     pub name: Vec<Term>,
     /// The name and the description, in order.
@@ -54,13 +57,19 @@ struct Occurrence {
 }
 
 impl Index {
-    /// A hit refers to its document by position.
+    /// A server's documents must be neighbours. A hit refers to its document by position.
     pub fn build<'a>(documents: impl IntoIterator<Item = Document<'a>>) -> Self {
         let mut builder = Builder::default();
-        let (mut server, mut server_name) = (0, None);
-        let mut read = Vec::new();
-        for document in documents {
-            server += usize::from(server_name.replace(document.server).is_some_and(|name| name != document.server));
+        let (mut read, mut previous_server) = (Vec::new(), None);
+        for (position, document) in documents.into_iter().enumerate() {
+            let servers = &mut builder.index.servers;
+            match servers.last_mut().filter(|_| previous_server == Some(document.server)) {
+                Some(siblings) => siblings.end += 1,
+                None => servers.push(position..position + 1),
+            }
+            previous_server = Some(document.server);
+            let server = servers.len() - 1;
+
             let mut occurrences = Vec::new();
             document.read(|field, text| {
                 builder.read(text, |term, weight| occurrences.push(Occurrence { term, field, weight }))
@@ -151,7 +160,8 @@ impl Builder {
         // `GitHub` is also `github`.
         parts.extend((parts.len() == 2).then_some(word));
         parts.retain(|part| !LEXICON.is_stop_word(part));
-        let terms: Vec<_> = parts.into_iter().map(|part| self.term(stem(part))).collect();
+        let terms: Vec<_> = parts.iter().map(|part| self.term(stem(part))).collect();
+        self.index.spellings.extend(parts.iter().map(|part| part.to_lowercase()).zip(terms.iter().copied()));
         terms.iter().copied().for_each(&mut found);
         self.seen.insert(word.to_owned(), terms);
     }

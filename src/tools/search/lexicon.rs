@@ -17,6 +17,7 @@ const CHINESE: &[&str] = &[
     include_str!("vocabulary/chinese/software.txt"),
 ];
 const SYNONYMS: &str = include_str!("vocabulary/synonyms.txt");
+const TRADITIONAL: &str = include_str!("vocabulary/traditional.txt");
 const STOP_WORDS: &str = include_str!("vocabulary/stop-words.txt");
 
 const MAX_CHINESE_CHARACTERS: usize = 7;
@@ -26,7 +27,7 @@ pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::parse);
 
 pub struct Lexicon {
     stop_words: HashSet<&'static str>,
-    /// Each Chinese word with its translations, separated by commas.
+    simplified: HashMap<char, char>,
     chinese: HashMap<&'static str, Vec<&'static str>>,
     /// By stems joined with spaces.
     related: HashMap<String, Vec<Related>>,
@@ -64,11 +65,17 @@ impl Lexicon {
                 related.entry(key).or_default().extend(others.map(|(phrase, is_same)| Related { phrase, is_same }));
             }
         }
-        Self { stop_words: lines(STOP_WORDS).flat_map(str::split_whitespace).collect(), chinese, related }
+        let pairs = lines(TRADITIONAL).flat_map(str::split_whitespace);
+        let simplified = pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1))).collect();
+        Self { stop_words: lines(STOP_WORDS).flat_map(str::split_whitespace).collect(), simplified, chinese, related }
     }
 
     pub fn is_stop_word(&self, word: &str) -> bool {
         self.stop_words.contains(word.to_lowercase().as_str())
+    }
+
+    pub fn simplified(&self, character: char) -> char {
+        self.simplified.get(&character).copied().unwrap_or(character)
     }
 
     /// English for a Chinese word, the most usual first.
@@ -107,5 +114,29 @@ impl Lexicon {
         words.push(&run[unknown_from..]);
         words.retain(|word| !word.is_empty() && !self.stop_words.contains(word));
         words
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_is_well_formed() {
+        let is_english = |list: &'static str| {
+            let is_plain = |phrase: &str| phrase.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b' '));
+            phrases(list).next().is_some() && phrases(list).all(is_plain)
+        };
+        for line in CHINESE.iter().copied().flat_map(lines) {
+            let (words, english) = line.split_once(" = ").expect(line);
+            let is_usable = |word: &str| word.chars().count() <= MAX_CHINESE_CHARACTERS && !LEXICON.is_stop_word(word);
+            assert!(is_english(english) && words.split(' ').all(is_usable), "{line}");
+        }
+        assert_eq!(lines(SYNONYMS).find(|line| !line.split('>').all(is_english)), None);
+    }
+
+    #[test]
+    fn chinese_splits_into_the_longest_known_words() {
+        assert_eq!(LEXICON.segment("请帮我查询数据库里的饕餮文件夹"), ["查询", "数据库", "饕餮", "文件夹"]);
     }
 }

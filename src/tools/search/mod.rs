@@ -1,14 +1,18 @@
 //! Tool search, in English and Chinese, with no network and no model.
 //!
 //! A query becomes concepts, each with its synonyms and translations (`query`). BM25F over those picks candidates
-//! (`index`), and a closer look at names and phrases puts them in order (`rank`).
+//! (`index`, `evidence`), and a closer look at names and phrases puts them in order (`rank`).
 
 mod document;
+mod evidence;
+mod guess;
 mod index;
 mod lexicon;
 mod query;
 mod rank;
 mod spans;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub use document::Document;

@@ -1,5 +1,7 @@
 //! A query as concepts: each thing that it asks for, with every way in which a tool might say it.
 
+use indexmap::IndexMap;
+
 use super::document::start;
 use super::index::{Index, Term};
 use super::lexicon::LEXICON;
@@ -7,14 +9,11 @@ use super::spans::spans;
 use super::words::{Word, fold, humps, pairs, stem, words};
 
 const MAX_QUERY_BYTES: usize = 2000;
-const MAX_CONCEPTS: usize = 64;
-const MAX_PHRASE_WORDS: usize = 3;
-/// A shorter word is one slip away from too many others.
-const MIN_TYPO_BYTES: usize = 4;
+const MAX_TOKENS: usize = 128;
+const MAX_PHRASE_WORDS: usize = 4;
 
 const SYNONYM_WEIGHT: f32 = 0.7;
-const NEARBY_WEIGHT: f32 = 0.45;
-const TYPO_WEIGHT: f32 = 0.7;
+const NEARBY_WEIGHT: f32 = 0.55;
 /// For two words written as one, such as `keyvault`. Both concepts get it.
 const GLUED_WEIGHT: f32 = 0.9;
 /// For each translation after the first.
@@ -61,10 +60,10 @@ impl Index {
             }
         }
 
-        let mut concepts: indexmap::IndexMap<String, Concept> = indexmap::IndexMap::new();
+        let mut concepts: IndexMap<String, Concept> = IndexMap::new();
         for mut token in tokens {
             if token.wordings.is_empty() && token.is_spaced && !token.is_stop_word {
-                token.wordings = self.guesses(&token);
+                token.wordings = self.guesses(&token.text);
             }
             if token.wordings.is_empty() {
                 continue;
@@ -76,7 +75,7 @@ impl Index {
             token.wordings.retain(is_new);
             concept.wordings.extend(token.wordings);
         }
-        concepts.into_values().take(MAX_CONCEPTS).collect()
+        concepts.into_values().collect()
     }
 
     fn tokens(&self, query: &str) -> Vec<Token> {
@@ -115,10 +114,11 @@ impl Index {
                 }
             }
         }
+        tokens.truncate(MAX_TOKENS);
         tokens
     }
 
-    fn wording<S: AsRef<str>>(&self, stems: impl IntoIterator<Item = S>, weight: f32) -> Option<Wording> {
+    pub(super) fn wording<S: AsRef<str>>(&self, stems: impl IntoIterator<Item = S>, weight: f32) -> Option<Wording> {
         let terms = stems.into_iter().map(|stem| self.terms.get(stem.as_ref()).copied());
         Some(Wording { terms: terms.collect::<Option<_>>()?, weight })
     }
@@ -156,29 +156,13 @@ impl Index {
         if meaningful == phrase.len() {
             let glued: String = phrase.iter().map(|token| token.text.as_str()).collect();
             wordings.extend(self.wording([stem(&glued)], GLUED_WEIGHT));
-            wordings.extend(self.chinese(&glued).into_iter().filter(|_| !LEXICON.translations(&glued).is_empty()));
+            // Such as `B站`, which is split where its script changes.
+            if !LEXICON.translations(&glued).is_empty() {
+                wordings.extend(self.chinese(&glued));
+            }
         }
         for token in phrase.iter_mut().filter(|token| meaningful == 0 || !token.is_stop_word) {
             token.wordings.extend(wordings.iter().cloned());
         }
-    }
-
-    /// For a word that no tool has: those one slip of the finger away, or the two that it is made of.
-    fn guesses(&self, token: &Token) -> Vec<Wording> {
-        let (text, typed) = (&token.text, &token.stem);
-        if text.len() < MIN_TYPO_BYTES || !text.bytes().all(|byte| byte.is_ascii_lowercase()) {
-            return Vec::new();
-        }
-        let is_near = |known: &str| {
-            known.len().abs_diff(typed.len()) <= 1
-                && known.as_bytes()[0] == typed.as_bytes()[0]
-                && strsim::osa_distance(known, typed) == 1
-        };
-        let near = self.terms.iter().filter(|(known, _)| is_near(known));
-        let mut wordings: Vec<_> = near.map(|(_, term)| Wording { terms: vec![*term], weight: TYPO_WEIGHT }).collect();
-        wordings.sort_by_key(|wording| (std::cmp::Reverse(self.postings(wording.terms[0]).len()), wording.terms[0]));
-        let halves = (3..text.len() - 2).map(|at| [stem(&text[..at]), stem(&text[at..])]);
-        wordings.extend(halves.filter_map(|halves| self.wording(halves, GLUED_WEIGHT)));
-        wordings
     }
 }

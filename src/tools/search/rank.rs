@@ -1,22 +1,29 @@
-//! Scores tools against a query's concepts.
+//! Puts the tools that match in order, by what a bag of words cannot see.
 
-use std::borrow::Cow;
+use std::collections::HashMap;
 
-use super::index::{Index, Posting, Term};
+use super::evidence::Evidence;
+use super::index::{Index, Term};
 use super::query::Concept;
+use super::words::stem;
 
+/// How many of the best tools by BM25F get a closer look.
 const CANDIDATES: usize = 100;
+/// How many places are filled with an eye to the parts of the query that earlier ones left unanswered.
+const DIVERSE_PLACES: usize = 10;
 
-const RARITY_ALLOWANCE: f32 = 0.5;
-const RARITY_POWER: f32 = 1.0;
-const SIBLING_WEIGHT: f32 = 0.3;
-const SIBLING_PRIOR: f32 = 2.0;
-const NAME_COVERAGE_BONUS: f32 = 0.4;
-const NAME_COVERAGE_POWER: f32 = 1.5;
-const PHRASE_BONUS: f32 = 0.2;
-const COVERED_DISCOUNT: f32 = 0.15;
-const SAME_SERVER_DISCOUNT: f32 = 0.02;
-const SECOND_WORDING: f32 = 0.1;
+/// For a name in which the query accounts for every word.
+const NAME_BONUS: f32 = 0.45;
+/// For two neighbouring concepts that are neighbours in the tool's text too.
+const PHRASE_BONUS: f32 = 0.25;
+/// What a tool borrows from the rest of its server, whose subject it often takes for granted.
+const SERVER_SHARE: f32 = 0.5;
+const UNASKED_CHANGE_PENALTY: f32 = 0.2;
+const ANSWERED_DISCOUNT: f32 = 0.08;
+
+/// Whoever wants one of these says so, whereas a wish to read often goes without a verb.
+const CHANGING_VERBS: [&str; 12] =
+    ["add", "cancel", "create", "delete", "edit", "insert", "patch", "remove", "send", "set", "update", "write"];
 
 pub struct Hits {
     /// How many tools match at all.
@@ -24,6 +31,7 @@ pub struct Hits {
     pub best: Vec<Hit>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Hit {
     /// The position of its document.
     pub tool: usize,
@@ -32,123 +40,147 @@ pub struct Hit {
 
 struct Candidate {
     tool: usize,
+    /// Its score, concept by concept.
     parts: Vec<f32>,
 }
 
+/// The concept that a term stands for, and how surely.
+#[derive(Clone, Copy, Default)]
+struct Meaning {
+    concept: usize,
+    certainty: f32,
+}
+
+struct Ranker<'a> {
+    index: &'a Index,
+    evidence: Vec<Evidence>,
+    /// For each term.
+    meanings: Vec<Meaning>,
+    unasked_changes: Vec<Term>,
+    /// Each server's average evidence for each concept, once it has been needed.
+    servers: HashMap<usize, Vec<f32>>,
+}
+
 impl Index {
-    /// The best `limit` of the tools that `admits` lets through.
+    /// The best `limit` of the tools that `admits` lets through. A larger limit only adds to the end.
     pub fn search(&self, query: &str, limit: usize, admits: impl Fn(usize) -> bool) -> Hits {
-        let concepts = self.concepts(query);
-        let evidence: Vec<_> = concepts.iter().map(|concept| self.evidence(concept)).collect();
-        let mut scores = vec![0.0_f32; self.tools.len()];
-        for row in &evidence {
-            scores.iter_mut().zip(row).for_each(|(score, part)| *score += part);
-        }
-        let hits = scores.into_iter().enumerate().map(|(tool, score)| Hit { tool, score });
-        let mut hits: Vec<_> = hits.filter(|hit| hit.score > 0.0 && admits(hit.tool)).collect();
+        let mut ranker = Ranker::new(self, &self.concepts(query));
+        let mut hits = ranker.first_pass();
+        hits.retain(|hit| admits(hit.tool));
         let total = hits.len();
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        hits.truncate(CANDIDATES);
 
-        let mut meanings = vec![(0usize, 0.0_f32); self.terms.len()];
-        for (position, concept) in concepts.iter().enumerate() {
-            for wording in &concept.wordings {
-                for term in &wording.terms {
-                    let weight = wording.weight * concept.weight.min(1.0);
-                    if weight > meanings[*term as usize].1 {
-                        meanings[*term as usize] = (position, weight);
-                    }
-                }
-            }
+        let by_score = |a: &Hit, b: &Hit| b.score.total_cmp(&a.score).then(a.tool.cmp(&b.tool));
+        let wanted = limit.max(CANDIDATES);
+        if total > wanted {
+            hits.select_nth_unstable_by(wanted, by_score);
+            hits.truncate(wanted);
         }
-        let servers = self.tools.last().map_or(0, |tool| tool.server + 1);
-        let mut sizes = vec![0.0; servers];
-        self.tools.iter().for_each(|tool| sizes[tool.server] += 1.0);
-        let siblings: Vec<Vec<f32>> = evidence
-            .iter()
-            .map(|row| {
-                let mut sums = vec![0.0; servers];
-                for (tool, part) in self.tools.iter().zip(row) {
-                    sums[tool.server] += part / (sizes[tool.server] + SIBLING_PRIOR);
-                }
-                sums
-            })
-            .collect();
+        hits.sort_unstable_by(by_score);
 
-        let mut candidates: Vec<_> = hits
-            .iter()
-            .map(|hit| {
-                let tool = &self.tools[hit.tool];
-                let mut parts: Vec<f32> = evidence.iter().map(|row| row[hit.tool]).collect();
-                let mut in_phrase = vec![0.0_f32; parts.len()];
-                for pair in tool.text.windows(2) {
-                    let (a, b) = (meanings[pair[0] as usize], meanings[pair[1] as usize]);
-                    if a.0.abs_diff(b.0) == 1 {
-                        let strength = a.1 * b.1;
-                        in_phrase[a.0] = in_phrase[a.0].max(strength);
-                        in_phrase[b.0] = in_phrase[b.0].max(strength);
-                    }
-                }
-                let rarity = |term: &Term| self.rarity(self.postings(*term).len());
-                let covered: f32 = tool.name.iter().map(|term| rarity(term) * meanings[*term as usize].1).sum();
-                let coverage = covered / tool.name.iter().map(rarity).sum::<f32>().max(0.01);
-                for (position, part) in parts.iter_mut().enumerate() {
-                    *part = (*part * (1.0 + PHRASE_BONUS * in_phrase[position])
-                        + SIBLING_WEIGHT * siblings[position][tool.server])
-                        * (1.0 + NAME_COVERAGE_BONUS * coverage.powf(NAME_COVERAGE_POWER));
-                }
-                Candidate { tool: hit.tool, parts }
-            })
-            .collect();
-
-        let mut wanted = vec![1.0_f32; concepts.len()];
-        let tops: Vec<f32> =
-            (0..concepts.len()).map(|c| candidates.iter().map(|x| x.parts[c]).fold(0.001, f32::max)).collect();
-        let mut seen = vec![1.0_f32; servers];
-        let mut best = Vec::new();
-        while best.len() < limit {
-            let score = |candidate: &Candidate| {
-                candidate.parts.iter().zip(&wanted).map(|(part, wanted)| part * wanted).sum::<f32>()
-                    * seen[self.tools[candidate.tool].server]
-            };
-            let scored = candidates.iter().map(score).enumerate();
-            let Some((position, score)) = scored.min_by(|a, b| b.1.total_cmp(&a.1)) else { break };
-            let chosen = candidates.remove(position);
-            for c in 0..wanted.len() {
-                wanted[c] *= 1.0 - COVERED_DISCOUNT * chosen.parts[c] / tops[c];
-            }
-            seen[self.tools[chosen.tool].server] *= 1.0 - SAME_SERVER_DISCOUNT;
-            best.push(Hit { tool: chosen.tool, score });
-        }
+        let (candidates, others) = hits.split_at(total.min(CANDIDATES));
+        let mut best = arrange(candidates.iter().map(|hit| ranker.examine(hit.tool)).collect());
+        let lowest = best.last().map_or(0.0, |hit| hit.score);
+        best.extend(others.iter().map(|hit| Hit { score: hit.score.min(lowest), ..*hit }));
+        best.truncate(limit);
         Hits { total, best }
     }
+}
 
-    /// What each tool scores for `concept`, by its best wording.
-    fn evidence(&self, concept: &Concept) -> Vec<f32> {
-        let mut scores = vec![0.0_f32; self.tools.len()];
-        let mut ceiling = None;
-        for wording in &concept.wordings {
-            let postings = self.having_all(&wording.terms);
-            let rarity = self.rarity(postings.len());
-            let rarity = rarity.min(*ceiling.get_or_insert(rarity + RARITY_ALLOWANCE));
-            let weight = concept.weight * wording.weight * rarity.powf(RARITY_POWER);
-            for posting in postings.iter() {
-                let score = &mut scores[posting.tool as usize];
-                let new = weight * posting.strength;
-                *score = score.max(new) + SECOND_WORDING * score.min(new);
+impl<'a> Ranker<'a> {
+    fn new(index: &'a Index, concepts: &[Concept]) -> Self {
+        let mut meanings = vec![Meaning::default(); index.terms.len()];
+        for (concept, Concept { weight, wordings }) in concepts.iter().enumerate() {
+            for wording in wordings {
+                let certainty = wording.weight * weight.min(1.0);
+                for term in &wording.terms {
+                    let meaning = &mut meanings[*term as usize];
+                    if certainty > meaning.certainty {
+                        *meaning = Meaning { concept, certainty };
+                    }
+                }
             }
         }
-        scores
+        let changes = CHANGING_VERBS.iter().filter_map(|verb| index.terms.get(&stem(verb)).copied());
+        Self {
+            index,
+            evidence: concepts.iter().map(|concept| index.evidence(concept)).collect(),
+            unasked_changes: changes.filter(|term| meanings[*term as usize].certainty == 0.0).collect(),
+            meanings,
+            servers: HashMap::new(),
+        }
     }
 
-    fn having_all(&self, terms: &[Term]) -> Cow<'_, [Posting]> {
-        terms[1..].iter().fold(self.postings(terms[0]).into(), |found: Cow<[Posting]>, term| {
-            let others = self.postings(*term);
-            let both = |posting: &Posting| {
-                let other = others[others.binary_search_by_key(&posting.tool, |other| other.tool).ok()?];
-                Some(Posting { strength: posting.strength.min(other.strength), ..other })
-            };
-            found.iter().filter_map(both).collect()
-        })
+    fn first_pass(&self) -> Vec<Hit> {
+        let mut scores = vec![0.0; self.index.tools.len()];
+        for evidence in &self.evidence {
+            scores.iter_mut().zip(evidence).for_each(|(score, part)| *score += part);
+        }
+        let hits = scores.into_iter().enumerate().map(|(tool, score)| Hit { tool, score });
+        hits.filter(|hit| hit.score > 0.0).collect()
     }
+
+    fn examine(&mut self, position: usize) -> Candidate {
+        let tool = &self.index.tools[position];
+        let mut factor = 1.0 + NAME_BONUS * self.coverage(&tool.name).powi(2);
+        if tool.name.iter().any(|term| self.unasked_changes.contains(term)) {
+            factor *= 1.0 - UNASKED_CHANGE_PENALTY;
+        }
+        let phrases = self.phrases(&tool.text);
+        let server = self.servers.entry(tool.server).or_insert_with(|| {
+            let siblings = &self.index.servers[tool.server];
+            let average = |evidence: &Evidence| evidence[siblings.clone()].iter().sum::<f32>() / siblings.len() as f32;
+            self.evidence.iter().map(average).collect()
+        });
+        let part = |concept: usize| {
+            let own = self.evidence[concept][position] * (1.0 + PHRASE_BONUS * phrases[concept]);
+            factor * (own + SERVER_SHARE * server[concept])
+        };
+        Candidate { tool: position, parts: (0..self.evidence.len()).map(part).collect() }
+    }
+
+    /// How much of `name` the query accounts for, from 0 to 1. Rare words count for more.
+    fn coverage(&self, name: &[Term]) -> f32 {
+        let rarity = |term: &Term| self.index.rarity(self.index.postings(*term).len());
+        let covered: f32 = name.iter().map(|term| rarity(term) * self.meanings[*term as usize].certainty).sum();
+        covered / name.iter().map(rarity).sum::<f32>().max(f32::MIN_POSITIVE)
+    }
+
+    /// For each concept, how surely `text` has it next to a concept that it is next to in the query.
+    fn phrases(&self, text: &[Term]) -> Vec<f32> {
+        let mut phrases = vec![0.0_f32; self.evidence.len()];
+        for pair in text.windows(2) {
+            let [first, second] = [pair[0], pair[1]].map(|term| self.meanings[term as usize]);
+            if first.concept.abs_diff(second.concept) == 1 {
+                for concept in [first.concept, second.concept] {
+                    phrases[concept] = phrases[concept].max(first.certainty * second.certainty);
+                }
+            }
+        }
+        phrases
+    }
+}
+
+/// Each pick makes the concepts that it answers count for less, so that a task of several steps finds a tool for each.
+fn arrange(mut candidates: Vec<Candidate>) -> Vec<Hit> {
+    let concepts = candidates.first().map_or(0, |candidate| candidate.parts.len());
+    let peak = |concept| candidates.iter().map(|one| one.parts[concept]).fold(f32::MIN_POSITIVE, f32::max);
+    let peaks: Vec<f32> = (0..concepts).map(peak).collect();
+    let mut demand = vec![1.0; concepts];
+    let hit = |candidate: &Candidate, demand: &[f32]| Hit {
+        tool: candidate.tool,
+        score: candidate.parts.iter().zip(demand).map(|(part, demand)| part * demand).sum(),
+    };
+
+    let mut arranged = Vec::new();
+    while arranged.len() < DIVERSE_PLACES {
+        let scored = candidates.iter().map(|candidate| hit(candidate, &demand)).enumerate();
+        let Some((position, best)) = scored.min_by(|a, b| b.1.score.total_cmp(&a.1.score)) else { break };
+        for ((demand, part), peak) in demand.iter_mut().zip(candidates.remove(position).parts).zip(&peaks) {
+            *demand *= 1.0 - ANSWERED_DISCOUNT * part / peak;
+        }
+        arranged.push(best);
+    }
+    arranged.extend(candidates.iter().map(|candidate| hit(candidate, &demand)));
+    arranged.sort_by(|a, b| b.score.total_cmp(&a.score));
+    arranged
 }

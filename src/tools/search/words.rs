@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
+use super::lexicon::LEXICON;
+
 /// Longer runs of letters are keys and hashes.
 const MAX_WORD_BYTES: usize = 40;
 
@@ -16,12 +18,16 @@ pub enum Word<'a> {
     Unspaced(&'a str),
 }
 
-/// Full-width and other compatibility forms become plain, and Latin accents go.
+/// Full-width and other compatibility forms become plain, Latin accents go, and traditional Chinese is simplified.
 pub fn fold(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
     }
-    text.nfkd().filter(|character| !('\u{300}'..='\u{36F}').contains(character)).nfc().collect()
+    text.nfkd()
+        .filter(|character| !('\u{300}'..='\u{36F}').contains(character))
+        .nfc()
+        .map(|character| LEXICON.simplified(character))
+        .collect()
 }
 
 /// The words of folded `text`.
@@ -71,7 +77,7 @@ mod tests {
 
     #[test]
     fn words_split_at_punctuation_and_scripts() {
-        let folded = fold("Ｃａｆé_menu 查询PDF文件，s3");
+        let folded = fold("Ｃａｆé_menu 查詢PDF文件，s3");
         let expected = [
             Word::Spaced("Cafe"),
             Word::Spaced("menu"),
