@@ -1,0 +1,71 @@
+// What every command of the CLI has in common.
+
+/**
+ * @typedef {object} Invocation
+ * @property {import('../hub.js').Hub} hub
+ * @property {string} workspace The current directory, or the one that `--workspace` names.
+ * @property {string[]} words The arguments that are not options.
+ * @property {Record<string, any>} options
+ * @property {boolean} asJson
+ * @property {AbortSignal} signal Aborts on Ctrl-C.
+ */
+
+/**
+ * @typedef {object} Outcome
+ * @property {unknown} data What `--json` prints.
+ * @property {string[]} lines What is printed otherwise.
+ * @property {string[]} [warnings] Printed on stderr, unless `--json` is given.
+ * @property {string} [verbatim] Printed in place of either, and unchanged unless it goes to a terminal.
+ * @property {number} [exit]
+ */
+
+/**
+ * @typedef {object} Command
+ * @property {string} summary
+ * @property {string[]} usage
+ * @property {string} [details]
+ * @property {[min: number, max: number]} words How many arguments it takes.
+ * @property {import('node:util').ParseArgsConfig['options'] | 'own'} [options] `own` leaves them among the words.
+ * @property {(invocation: Invocation) => Promise<Outcome>} run
+ */
+
+export const NAME = 'dsh-mcp-native'
+
+export const EXIT = { ok: 0, failed: 1, misused: 2, needsPerson: 3, interrupted: 130 }
+
+const NEEDS_LOGIN = ['not_authorized', 'expired_no_refresh', 'refresh_rejected', 'insufficient_scope']
+
+export const YES = /** @type {const} */ ({ yes: { type: 'boolean', short: 'y' } })
+
+/**
+ * An error of the same form as the hub's.
+ * @param {import('../../types.js').Failure} failure
+ */
+export function failure({ code, message }) {
+  return Object.assign(new Error(message), { code })
+}
+
+/** @param {string} message */
+export function misuse(message) {
+  return failure({ code: 'bad_request', message })
+}
+
+/** @param {string | undefined} code */
+export function needsLogin(code = '') {
+  return NEEDS_LOGIN.includes(code)
+}
+
+/** @param {string | undefined} code */
+export function exitFor(code) {
+  if (code === 'bad_request') return EXIT.misused
+  return needsLogin(code) || code === 'untrusted' || code === 'approval_required' ? EXIT.needsPerson : EXIT.failed
+}
+
+/**
+ * Whether `--scope` names the workspace.
+ * @param {string | undefined} scope
+ */
+export function isProjectScope(scope = 'user') {
+  if (scope !== 'user' && scope !== 'project') throw misuse('--scope is user or project.')
+  return scope === 'project'
+}
