@@ -1,6 +1,7 @@
 // The cordis entry: opens the hub and mounts each feature. Nothing here may throw, since that would stop dsh.
 
 import { mountApi } from './api/index.js'
+import { mountApps } from './apps/index.js'
 import { mountCommands } from './commands/index.js'
 import { mountConflicts } from './conflicts.js'
 import { afterBoot } from './host/boot.js'
@@ -34,7 +35,7 @@ const FEATURES = [
 ]
 
 /** @type {Feature[]} */
-const HUB_FEATURES = [mountConflicts, mountViews, mountTrust, mountTools, mountInstructions, mountSkills]
+const HUB_FEATURES = [mountConflicts, mountViews, mountTrust, mountTools, mountInstructions, mountSkills, mountApps]
 
 /**
  * @param {import('./host/types.js').Context} ctx

@@ -42,3 +42,6 @@ await build({
     js: `return module.exports } catch (error) { console.error('dsh-mcp-native:', error); return { apply() {} } } } })`,
   },
 })
+
+// Fetched when a page first shows an App.
+await build({ ...common, entryPoints: ['web/cards/app-host/index.ts'], outfile: 'lib/app-host.js', format: 'esm' })

@@ -17,6 +17,8 @@ export interface SlotOptions {
 
 export interface Context {
   effect(start: () => Dispose): Dispose
+  /** Runs `callback` whenever the host has these services, and undoes its effects when one goes. */
+  inject<Services>(names: (keyof Services)[], callback: (ctx: Context & Services) => void): unknown
   slots: {
     inject(name: string, register: () => Dispose): Dispose
     register<Props>(options: SlotOptions, component: ComponentType<Props>): Dispose

@@ -50,22 +50,24 @@ export function badRequest(message) {
   return new ApiError(400, 'bad_request', message)
 }
 
-export function bodyTooLarge() {
-  return new ApiError(413, 'limit_exceeded', `The request body is over ${MAX_BODY_BYTES} bytes. Send less at a time.`)
+/** @param {number} maxBytes */
+export function bodyTooLarge(maxBytes) {
+  return new ApiError(413, 'limit_exceeded', `The request body is over ${maxBytes} bytes. Send less at a time.`)
 }
 
 /**
  * The body as a JSON object. No body counts as `{}`.
  * @param {import('node:http').IncomingMessage} request
+ * @param {number} maxBytes
  * @returns {Promise<Record<string, any>>}
  */
-export async function readJson(request) {
+export async function readJson(request, maxBytes) {
   const chunks = []
   let size = 0
   // Destroying the request would close the socket before the refusal is sent.
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length
-    if (size > MAX_BODY_BYTES) throw bodyTooLarge()
+    if (size > maxBytes) throw bodyTooLarge(maxBytes)
     chunks.push(chunk)
   }
   if (size === 0) return {}

@@ -23,6 +23,7 @@ import { ApiError, MAX_BODY_BYTES, badRequest, bodyTooLarge, readJson, sendJson 
  * @typedef {object} Route
  * @property {string} path a prefix, without a trailing slash
  * @property {Handler} handler
+ * @property {number} [maxBodyBytes]
  * @property {boolean} [loopbackOnly] refuses `publicOrigins` too
  * @property {(error: ApiError) => { status: number, body: unknown }} [failure] replaces the default error reply
  */
@@ -31,13 +32,14 @@ import { ApiError, MAX_BODY_BYTES, badRequest, bodyTooLarge, readJson, sendJson 
  * @param {Plugin} plugin
  * @param {Route} route
  */
-export function mountRoute(plugin, { path, handler, loopbackOnly, failure = describeFailure }) {
+export function mountRoute(plugin, route) {
+  const { path, handler, maxBodyBytes = MAX_BODY_BYTES, loopbackOnly, failure = describeFailure } = route
   serve(plugin, path, async (request, response, peer) => {
     const gone = new AbortController()
     response.once('close', () => gone.abort())
     try {
       const publicOrigin = await passFence(plugin, request, peer, loopbackOnly)
-      if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw bodyTooLarge()
+      if (Number(request.headers['content-length']) > maxBodyBytes) throw bodyTooLarge(maxBodyBytes)
 
       const url = urlOf(request)
       const value = await handler({
@@ -47,7 +49,7 @@ export function mountRoute(plugin, { path, handler, loopbackOnly, failure = desc
         path: url.pathname.slice(path.length),
         query: Object.fromEntries(url.searchParams),
         params: {},
-        body: await readJson(request),
+        body: await readJson(request, maxBodyBytes),
         publicOrigin,
         signal: gone.signal,
       })

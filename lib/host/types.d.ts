@@ -44,6 +44,8 @@ export interface LoaderEntry {
   disabled: boolean
   options: { id: string; name: string; config?: any }
   fiber?: { config: any }
+  /** Runs the source of a `!!js` expression as the loader would. */
+  evaluate(expression: string): unknown
 }
 
 export interface Agent {

@@ -3,11 +3,12 @@
 import { useSyncExternalStore } from 'react'
 import type { Context } from '../host'
 import { form } from './form'
+import { cards } from './cards'
 import { settings } from './settings'
 
 export const NAMESPACE = 'mcp-native'
 
-const messages = { ...form, ...settings } satisfies Record<string, readonly [english: string, chinese: string]>
+const messages = { ...form, ...settings, ...cards } satisfies Record<string, readonly [english: string, chinese: string]>
 
 export type MessageKey = keyof typeof messages
 

@@ -1,0 +1,55 @@
+/** An App's place in a row: empty until it scrolls into view, then the App, or the reason and the text result. */
+
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useEffect, useRef, useState } from 'react'
+import type { AppCard } from '../../types'
+import { t } from '../locale'
+import type { App, Call } from './call'
+import { Frame } from './Frame'
+
+/** How far ahead of the screen's edge a card starts to load. */
+const PRELOAD_MARGIN = '200px'
+
+export interface CardProps {
+  app: App
+  id: AppCard
+  call: Call
+  /** Adds a message from the user to the conversation. */
+  send(text: string): Promise<void>
+}
+
+type Phase = 'offscreen' | 'open' | 'closed' | { reason: string }
+
+export function Card(props: CardProps) {
+  const [phase, setPhase] = useState<Phase>('offscreen')
+  const open = () => setPhase('open')
+
+  if (phase === 'offscreen') return <Placeholder onSeen={open} />
+  if (phase === 'closed') return <Button className="reopen" variant="outline" size="sm" onClick={open}>{t('card.open')}</Button>
+  if (phase !== 'open') return <Unavailable reason={phase.reason} call={props.call} retry={open} />
+  return <Frame {...props} onClose={() => setPhase('closed')} onFail={reason => setPhase({ reason })} />
+}
+
+function Placeholder({ onSeen }: { onSeen(): void }) {
+  const element = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    const observer = new IntersectionObserver(entries => entries.some(entry => entry.isIntersecting) && onSeen(), {
+      rootMargin: PRELOAD_MARGIN,
+    })
+    observer.observe(element.current!)
+    return () => observer.disconnect()
+  }, [onSeen])
+  return <div ref={element} className="placeholder" />
+}
+
+export function Unavailable({ reason, call, retry }: { reason: string; call: Call; retry(): void }) {
+  return (
+    <div className="unavailable">
+      <div className="notice">
+        <p role="status">{t('card.unavailable', { reason })}</p>
+        <Button variant="outline" size="sm" onClick={retry}>{t('card.retry')}</Button>
+      </div>
+      {call.text && <pre tabIndex={0}>{call.text}</pre>}
+    </div>
+  )
+}

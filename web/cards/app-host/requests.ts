@@ -1,0 +1,79 @@
+/** The answers to an App's requests. Whatever would act as the user waits for the user's yes. */
+
+import type { EmbeddedResource, ResourceLink } from '@modelcontextprotocol/client'
+import type { AppBridge } from '@modelcontextprotocol/ext-apps/app-bridge'
+import type { Host } from './contract'
+
+/** Short enough for a person to read before it is sent in their name. */
+const MAX_MESSAGE_LENGTH = 16_384
+const REFUSED = { isError: true }
+
+interface Download {
+  label: string
+  start(): void
+}
+
+export function answerRequests(bridge: AppBridge, host: Host) {
+  // Which methods may be sent is the hub's decision.
+  bridge.fallbackRequestHandler = ({ method, params }, { mcpReq }) => host.forward(method, params ?? {}, mcpReq.signal)
+
+  bridge.onmessage = async ({ content }, { mcpReq }) => {
+    if (!content.every(block => block.type === 'text')) return REFUSED
+    const text = content.map(block => block.text).join('\n').trim()
+    if (!text || text.length > MAX_MESSAGE_LENGTH || !(await host.confirm('message', text, mcpReq.signal))) return REFUSED
+    await host.send(text)
+    return {}
+  }
+
+  bridge.onupdatemodelcontext = async update => {
+    await host.shareContext(update)
+    return {}
+  }
+
+  bridge.onsetviewstate = async ({ state }) => {
+    await host.saveState(state)
+    return {}
+  }
+
+  bridge.onopenlink = async ({ url }, { mcpReq }) => {
+    const link = await host.checkLink(url)
+    if (!(await host.confirm('link', link, mcpReq.signal))) return REFUSED
+    openLink(link)
+    return {}
+  }
+
+  bridge.ondownloadfile = async ({ contents }, { mcpReq }) => {
+    const downloads = (await Promise.all(contents.map(item => prepare(item, host, mcpReq.signal)))).flat()
+    const labels = downloads.map(({ label }) => label).join('\n')
+    if (!labels || !(await host.confirm('download', labels, mcpReq.signal))) return REFUSED
+    for (const download of downloads) download.start()
+    return {}
+  }
+}
+
+async function prepare(item: EmbeddedResource | ResourceLink, host: Host, signal: AbortSignal): Promise<Download[]> {
+  if (item.type === 'resource') return [file(item.resource)]
+  if (!/^https?:/i.test(item.uri)) return (await host.forward('resources/read', { uri: item.uri }, signal)).contents.map(file)
+  const link = await host.checkLink(item.uri)
+  return [{ label: link, start: () => openLink(link) }]
+}
+
+function file(resource: EmbeddedResource['resource']): Download {
+  // Control and direction characters could disguise the extension.
+  const name = resource.uri.split(/[/\\]/).at(-1)?.replace(/\p{C}/gu, '') || 'download'
+  const bytes = 'text' in resource ? resource.text : Uint8Array.from(atob(resource.blob), byte => byte.charCodeAt(0))
+  // A blob has this page's origin, so it must never have a type that the browser would run.
+  const blob = new Blob([bytes], { type: 'application/octet-stream' })
+  return {
+    label: `${name} (${blob.size.toLocaleString()} B)`,
+    start() {
+      const href = URL.createObjectURL(blob)
+      Object.assign(document.createElement('a'), { href, download: name }).click()
+      URL.revokeObjectURL(href)
+    },
+  }
+}
+
+function openLink(url: string) {
+  window.open(url, '_blank', 'noopener,noreferrer')
+}

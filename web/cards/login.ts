@@ -1,0 +1,41 @@
+/** Signing in to an App's server from its card. It is the same login that the model's calls use. */
+
+import type { AppCard, ErrorCode, ServerView } from '../../types'
+import { ApiError, followChanges, request } from '../api'
+import { t } from '../locale'
+
+const LOGIN_CODES = ['not_authorized', 'expired_no_refresh', 'refresh_rejected', 'insufficient_scope'] satisfies ErrorCode[]
+
+export interface PendingLogin {
+  authorizeUrl?: string | null
+  /** What to type at that address, in the device flow. */
+  userCode?: string | null
+}
+
+export function needsLogin(error: unknown) {
+  return error instanceof ApiError && LOGIN_CODES.some(code => code === error.code)
+}
+
+/** Resolves once the user has signed in, and rejects with the reason why they have not. */
+export async function signIn({ server, workspace }: AppCard, onPending: (login: PendingLogin) => void, signal: AbortSignal) {
+  const query = { workspace }
+  const login = await request<PendingLogin>('POST', `/servers/${encodeURIComponent(server)}/auth`, { query, signal })
+  // Some grants need no person.
+  if (!login.authorizeUrl) return
+  onPending(login)
+  window.open(login.authorizeUrl, '_blank', 'noopener,noreferrer')
+
+  const oauth = await new Promise<ServerView['oauth'] | undefined>(resolve => {
+    const stop = followChanges(async signal => {
+      const { servers } = await request<{ servers: ServerView[] }>('GET', '/state', { query, signal })
+      const status = servers.find(({ id }) => id === server)?.oauth
+      if (!status?.loginPending) end(status)
+    })
+    const end = (status?: ServerView['oauth']) => {
+      stop()
+      resolve(status)
+    }
+    signal.addEventListener('abort', () => end())
+  })
+  if (!oauth?.lastLogin?.ok) throw new Error(oauth?.lastLogin?.message ?? t('card.loginEnded'))
+}
