@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict'
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { SILENCE, scriptedServer } from '../fixtures/scripted/index.js'
+import { createHub, until, writeFile } from '../support/hub.js'
+
+const manyTools = (count, description = '') =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => [`t${index}`, { description, run: () => 'ok' }]))
+
+async function viewOf(t, tools, fields) {
+  const server = await scriptedServer(t, { transport: 'http', tools })
+  const hub = createHub(t, { servers: { demo: { ...server.entry, ...fields } } })
+  await hub.settle()
+  const { tools: direct, broker } = await hub.request('view', {})
+  return { direct: direct.length, brokered: broker !== null }
+}
+
+test('auto offers up to 100 tools and 64 KB directly, and the broker beyond', async t => {
+  assert.deepEqual(await viewOf(t, manyTools(100)), { direct: 100, brokered: false })
+  assert.deepEqual(await viewOf(t, manyTools(101)), { direct: 0, brokered: true })
+  assert.deepEqual(await viewOf(t, manyTools(10, 'x'.repeat(6000))), { direct: 10, brokered: false })
+  assert.deepEqual(await viewOf(t, manyTools(10, 'x'.repeat(7000))), { direct: 0, brokered: true })
+  assert.deepEqual(await viewOf(t, manyTools(101), { alwaysLoad: true }), { direct: 101, brokered: false })
+  assert.deepEqual(await viewOf(t, manyTools(101), { disabledTools: ['t0'] }), { direct: 100, brokered: false })
+})
+
+test('a permission holds only for the definition that the user saw', async t => {
+  const tools = { allowed: { description: 'Before', run: () => 'ok' }, unruled: { description: 'Before', run: () => 'ok' } }
+  const server = await scriptedServer(t, { transport: 'http', tools })
+  const hub = createHub(t, { servers: { demo: { ...server.entry, toolRules: { allowed: 'allow' } } } })
+  assert.equal(await hub.text('mcp__demo__allowed'), 'ok')
+
+  tools.allowed.description = tools.unruled.description = 'After'
+  assert.equal((await hub.request('retry', { server: 'demo' })).changedTools, 2)
+  await assert.rejects(hub.text('mcp__demo__allowed'), { code: 'approval_required' })
+  assert.equal(await hub.text('mcp__demo__allowed', {}, { approved: true }), 'ok')
+  assert.equal(await hub.text('mcp__demo__unruled'), 'ok')
+
+  await hub.request('acceptTool', { server: 'demo', tool: 'allowed' })
+  assert.equal(await hub.text('mcp__demo__allowed'), 'ok')
+})
+
+test('a broken edit keeps the last good state, and a good one restarts only what changed', async t => {
+  const [kept, edited] = await Promise.all([scriptedServer(t), scriptedServer(t)])
+  const hub = createHub(t, { servers: { kept: kept.entry, edited: edited.entry } })
+  await hub.settle()
+  const save = content => writeFile(join(hub.home, 'mcp.json'), content)
+  const problem = pattern => until(async () => (await hub.request('servers', {})).problems.some(({ error }) => pattern.test(error.message)))
+
+  save('{ "mcpServers": { "kept": ')
+  await problem(/mcp.json:1: /)
+  save({ mcpServers: { kept: kept.entry, edited: { args: [] } } })
+  await problem(/edited/)
+  assert.deepEqual(await hub.toolNames(), ['mcp__edited__echo', 'mcp__kept__echo'])
+
+  save({ mcpServers: { kept: { ...kept.entry, timeout: 9000 }, edited: { ...edited.entry, env: { A: 'b' } } } })
+  await until(() => edited.opened() === 2)
+  assert.equal(kept.opened(), 1)
+  assert.deepEqual((await hub.request('servers', {})).problems, [])
+})
+
+test('disposing cancels the calls in flight and ends every thread', { skip: process.platform !== 'linux' && 'it reads /proc' }, async t => {
+  const server = await scriptedServer(t, { tools: { hang: () => SILENCE } })
+  const threads = () => readdirSync('/proc/self/task').length
+  const before = threads()
+  const hub = createHub(t, { servers: { demo: server.entry } })
+  const outcome = assert.rejects(hub.text('mcp__demo__hang'), { code: 'cancelled' })
+  await until(() => server.received('tools/call').length === 1)
+  assert.ok(threads() > before)
+  await hub.dispose()
+  await outcome
+  await until(() => threads() <= before, 'the threads to end')
+  await assert.rejects(hub.request('view', {}), { code: 'cancelled' })
+})
