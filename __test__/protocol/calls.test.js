@@ -34,7 +34,7 @@ describe('calls', { concurrency: 6, timeout: 120_000 }, () => {
       assert.equal(server.opened(), 1)
     })
 
-    test(`${named(dialect)}: a call that may have run is not sent again, unless its tool says that it may be`, async t => {
+    test(`${named(dialect)}: a call that may have run is sent again only if its tool allows that`, async t => {
       const seen = new Set()
       const diesOnce = (_, call) =>
         seen.has(call.params.name) ? 'second try' : (seen.add(call.params.name), call.hangUp())

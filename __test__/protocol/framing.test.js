@@ -52,7 +52,7 @@ describe('framing', { concurrency: 4 }, () => {
   })
 
   for (const dialect of DIALECTS.filter(({ era }) => era === 'legacy')) {
-    test(`${named(dialect)}: a ping with our id is answered, and a reply may quote the id or come in a batch`, async t => {
+    test(`${named(dialect)}: a ping may have our id, and a reply may quote it or be a batch`, async t => {
       const clash = async (_, { ask, finish, id }) => {
         const answers = [await ask('ping', undefined, id), await ask('no/such/method')]
         finish(`[${reply(String(id), textResult(JSON.stringify(answers.map(it => it.result ?? it.error.code))))}]`)
@@ -64,13 +64,13 @@ describe('framing', { concurrency: 4 }, () => {
   }
 
   for (const dialect of DIALECTS) {
-    test(`${named(dialect)}: digits survive both ways, half a character is replaced, and bad JSON is an error`, async t => {
+    test(`${named(dialect)}: digits survive, half a character is replaced, and bad JSON is an error`, async t => {
       const tools = {
         exact: (_, call) =>
           call.replyRaw(String.raw`{"content":[],"structuredContent":{"id":7300000000000000123,"cut":"a\ud83d"}}`),
         nan: (_, call) => call.replyRaw('{"value":NaN}'),
       }
-      const { server, hub, call } = await connect(t, { ...dialect, capabilities: { tools: {} }, tools })
+      const { server, hub, call } = await connect(t, { ...dialect, tools })
       const { json } = await raw(hub, 'exact', '{\n"id": 9007199254740993}')
       assert.match(json, /"id":7300000000000000123,/)
       assert.equal(JSON.parse(json).structuredContent.cut, 'a\ufffd')

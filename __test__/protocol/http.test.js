@@ -72,7 +72,7 @@ describe('Streamable HTTP', { concurrency: 4 }, () => {
     ['null', 405],
     [202, 406],
   ]) {
-    test(`${acknowledgement} acknowledges a notification, and a stream refused with ${streamRefusal} is no fault`, async t => {
+    test(`${acknowledgement} to a notification, and ${streamRefusal} to the stream, are no faults`, async t => {
       const intercept = ({ method, message }, response) => {
         if (method === 'GET') return response.writeHead(streamRefusal).end()
         if (message?.method !== 'notifications/initialized') return false
@@ -167,7 +167,7 @@ describe('Streamable HTTP', { concurrency: 4 }, () => {
 })
 
 describe('legacy SSE', { concurrency: 4 }, () => {
-  test('when the stream drops, calls fail at once, and the next one follows a handshake at the new address', async t => {
+  test('a dropped stream fails its calls, and the next follows a handshake at the new address', async t => {
     const { server, call } = await connect(t, {
       transport: 'sse',
       tools: { drop: (_, it) => it.hangUp(), fine: () => 'fine' },

@@ -125,7 +125,9 @@ describe('real servers', { concurrency: 3, timeout: 300_000 }, () => {
       test(`Python's mcp ${version} over ${transport}`, async t => {
         const interpreter = python(version, t)
         if (!interpreter) return
-        const { hub, call, ask } = await connectTo(t, await pythonServer(t, interpreter, transport))
+        const { hub, call, ask, log } = await connectTo(t, await pythonServer(t, interpreter, transport))
+        const modern = version === '2' && transport !== 'sse'
+        assert.match(await log(), modern ? /speaks MCP 2026-07-28/ : /speaks MCP 202[45]/)
         assert.match(await call('add', { a: 2, b: 40 }), /^42/)
         assert.match(textOf(await ask('readResource', { uri: 'greeting://Ada' })), /Hello, Ada/)
         const { messages } = await ask('getPrompt', { prompt: 'review', arguments: { code: 'x' } })

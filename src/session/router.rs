@@ -106,9 +106,9 @@ impl Router {
 
     fn settle(&self, id: Option<u64>, outcome: Outcome) {
         let mut pending = self.pending.lock();
-        // Other errors without an id are often a server's objection to a notification.
-        let garbled = outcome.as_ref().is_err_and(|error| error.code == RpcError::PARSE_ERROR);
-        let only_candidate = || pending.keys().copied().next().filter(|_| garbled && pending.len() == 1);
+        // A server cannot name a request that it could not read. Other errors with no id may be about a notification.
+        let unread = outcome.as_ref().is_err_and(|error| error.code == RpcError::PARSE_ERROR);
+        let only_candidate = || pending.keys().copied().next().filter(|_| unread && pending.len() == 1);
         match (id.or_else(only_candidate).and_then(|id| pending.remove(&id)), outcome) {
             (Some(waiter), outcome) => drop(waiter.send(outcome)),
             (None, Err(error)) => self.log.step("skipped", format!("MCP error {}: {}", error.code, error.message)),

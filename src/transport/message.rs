@@ -97,8 +97,9 @@ impl Message {
                 log.step("skipped", &text);
                 // A reply with, say, a bare NaN in it must fail its request, not leave it to time out.
                 let garbled = text.starts_with('{') && !cause.is_data() && text.contains(r#""jsonrpc""#);
-                let error = || RpcError::new(RpcError::PARSE_ERROR, format!("The server sent invalid JSON: {cause}"));
-                garbled.then(|| Self::Response { id: None, outcome: Err(Box::new(error())) }).into_iter().collect()
+                let error = RpcError::new(RpcError::PARSE_ERROR, format!("The server sent invalid JSON: {cause}"));
+                let id = garbled.then(|| salvage_reply_id(&text)).flatten();
+                id.map(|id| Self::Response { id: Some(id), outcome: Err(Box::new(error)) }).into_iter().collect()
             }
         }
     }
@@ -107,4 +108,12 @@ impl Message {
     pub fn our_id(raw: &RawValue) -> Option<u64> {
         raw.get().trim_matches('"').trim_end_matches(".0").parse().ok()
     }
+}
+
+/// The id of a reply that is not valid JSON. It stands before the result, or after it with only the envelope to close.
+fn salvage_reply_id(text: &str) -> Option<u64> {
+    let (head, rest) = text.split_once(r#""result""#).filter(|(head, _)| head.matches('{').count() == 1)?;
+    let last = || rest.rsplit_once(r#""id""#).filter(|(_, tail)| tail.matches('}').count() == 1);
+    let (_, value) = head.split_once(r#""id""#).or_else(last)?;
+    value.split([',', '}']).next()?.trim_matches([':', ' ', '"']).parse().ok()
 }

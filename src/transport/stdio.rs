@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
 use super::child::{Child, Launcher};
-use super::{Fault, MAX_MESSAGE_BYTES, Message, Wiring, too_large};
+use super::{Fault, MAX_MESSAGE_BYTES, Message, RpcError, Wiring, too_large};
 use crate::entry::StdioEndpoint;
 use crate::error::{Code, Error, Result};
 
@@ -83,12 +83,16 @@ pub(super) async fn deliver_lines(mut output: impl AsyncBufRead + Unpin, wiring:
         let complete = line.ends_with(b"\n");
         for message in Message::read(line, &wiring.log).await? {
             // A last line that the server's death cut short says nothing about the request's fate.
-            if complete || matches!(message, Message::Response { id: Some(_), .. }) {
+            if complete || !is_garbled(&message) {
                 wiring.inbox.deliver(message, None);
             }
         }
         tokio::task::consume_budget().await;
     }
+}
+
+fn is_garbled(message: &Message) -> bool {
+    matches!(message, Message::Response { outcome: Err(error), .. } if error.code == RpcError::PARSE_ERROR)
 }
 
 fn hung_up(pipe: &str) -> Error {

@@ -94,7 +94,8 @@ proptest! {
         chunk in 1..40_usize,
     ) {
         let lines = results.iter().enumerate().flat_map(|(id, result)| {
-            [noise.clone(), format!("\n{{\"id\":{id},\"error\":\"a log line\"}}\n{bom}{}{end}", reply(id, result)).into_bytes()]
+            let logged = json!({ "id": id, "error": "a log line" });
+            [noise.clone(), format!("\n{logged}\n{bom}{}{end}", reply(id, result)).into_bytes()]
         });
         prop_assert_eq!(from_lines(lines.flatten().collect::<Vec<u8>>(), chunk), expected(&results));
     }
@@ -109,7 +110,8 @@ proptest! {
             let halves = reply(id, result).to_string().replacen(',', &format!(",{end}data:{space}"), 1);
             format!("id: {id}{end}data:{end}{end}{kind}{end}data:{space}{halves}{end}{end}")
         });
-        let chunks: Vec<Bytes> = events.collect::<String>().as_bytes().chunks(chunk).map(Bytes::copy_from_slice).collect();
+        let text: String = events.collect();
+        let chunks: Vec<Bytes> = text.as_bytes().chunks(chunk).map(Bytes::copy_from_slice).collect();
         prop_assert_eq!(from_events(chunks.into_iter()), Ok(expected(&results)));
     }
 
@@ -122,7 +124,9 @@ proptest! {
     }
 
     #[test]
-    fn mending_equals_lossy_decoding(units in prop::collection::vec(prop_oneof![0xD7FE..0xE002_u16, Just(0x5C), Just(0x75)], 0..8)) {
+    fn mending_equals_lossy_decoding(
+        units in prop::collection::vec(prop_oneof![0xD7FE..0xE002_u16, Just(0x5C), Just(0x75)], 0..8),
+    ) {
         // A backslash is followed by what looks like an escape, but is plain text.
         let escape = |unit: &u16| if *unit == 0x5C { r"\\ud83d".to_owned() } else { format!(r"\u{unit:04X}") };
         let json = format!("\"{}\"", units.iter().map(escape).collect::<String>());
@@ -141,8 +145,12 @@ fn a_batch_is_its_messages_and_an_id_may_come_back_in_another_type() {
 #[test]
 fn a_reply_that_is_not_json_is_an_error_unless_the_end_of_output_cut_it() {
     let garbled = r#"{"jsonrpc":"2.0","id":1,"result":{"x":NaN}}"#;
-    assert_eq!(from_lines(format!("{garbled}\n"), 64), [(None, Err(RpcError::PARSE_ERROR))]);
-    assert_eq!(from_lines(&garbled[..30], 64), []);
+    let id_last = r#"{"result": {"id": 9, "x": NaN}, "jsonrpc": "2.0", "id": "2"}"#;
+    let no_id = r#"{"jsonrpc":"2.0","result":{"x":NaN,"id":9}}"#;
+    let request = r#"{"jsonrpc":"2.0","id":3,"method":"ping","params":{"result":NaN}}"#;
+    let failed = |id| (Some(id), Err(RpcError::PARSE_ERROR));
+    assert_eq!(from_lines([garbled, id_last, no_id, request, ""].join("\n"), 64), [failed(1), failed(2)]);
+    assert_eq!(from_lines(&garbled[..36], 64), []);
 }
 
 #[test]
