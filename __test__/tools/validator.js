@@ -1,0 +1,6 @@
+import Ajv from 'ajv/dist/2020.js'
+
+const ajv = new Ajv({ strict: false, validateSchema: false, validateFormats: false, code: { optimize: false } })
+
+/** A function that says whether `schema` accepts a value. Throws if the validator cannot read the schema. */
+export const compile = schema => ajv.compile(schema)
