@@ -137,13 +137,14 @@ export class Views {
 
     const place = this.#places.get(workspace) ?? this.#open(/** @type {string} */ (workspace))
     place.agents.add(agent)
-    const settled = this.#plugin.attempt('waiting for servers', async () => {
-      await this.#plugin.syncHost()
+    const listed = this.#plugin.attempt('waiting for servers', async () => {
+      await Promise.all([this.#plugin.syncHost(), this.#refresh([place])])
       // Its parent has waited for the same servers.
       const timeoutMs = isSubagent(agent) ? 0 : FIRST_PROMPT_WAIT_MS
       await this.#plugin.requireHub().request('settle', { workspace, timeoutMs })
       await this.#refresh([place])
     })
+    const settled = untilAborted(listed, AbortSignal.timeout(FIRST_PROMPT_WAIT_MS))
     this.#members.set(agent, { place, settled })
     this.#announce(this.#followers, [agent], false)
     return settled

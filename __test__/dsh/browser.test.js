@@ -23,7 +23,7 @@ test('a person trusts a server, approves a call, fills in a form and uses the co
   const finished = dsh.model.finished()
   await sendPrompt(page, script(call('mcp__local__echo', { text: 'approved' }), call('mcp__docs__ask', form)))
 
-  await page.getByText('"API_TOKEN": "${HOME}"').waitFor()
+  await page.getByText('env: {"API_TOKEN":"${HOME}"}').waitFor()
   await snapshot(page, 'trust')
   await click('Allow')
   await click('Submit')
@@ -41,7 +41,7 @@ test('a person trusts a server, approves a call, fills in a form and uses the co
   await page.getByText('RESULT approved').waitFor()
   await sendPrompt(page, '/mcp status')
   await page.getByText('MCP servers: 2 of 3 ready').click()
-  await page.getByText(/broken +error/).last().waitFor()
+  await page.getByText('broken: error').last().waitFor()
   await snapshot(page, 'mcp-command')
 
   await sendPrompt(page, '/mcp__docs__code_review a.js')

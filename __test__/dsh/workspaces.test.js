@@ -1,8 +1,10 @@
 // Workspaces in the real registry: isolation, masks, the trust question and the /mcp command.
 
 import assert from 'node:assert/strict'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, beforeEach, test } from 'node:test'
+import { signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { until } from '../support/hub.js'
 import { isRunning, journalOf, puppet } from '../support/puppet.js'
 import { addPerson, createRegistry, importHost } from '../support/registry.js'
@@ -81,7 +83,7 @@ test('the question shows the whole entry unexpanded, and a refusal starts nothin
   await host.createAgent(place)
   assert.equal(person.asked.length, 1)
   for (const part of ['puppet-server.js', '"${HOME}"', '"literal"']) assert.ok(person.asked[0].detail.includes(part), part)
-  assert.match((await mcp(agent)).text, /local +untrusted/)
+  assert.match((await mcp(agent)).text, /local: untrusted/)
   assert.deepEqual([serversOf(agent.names()), journalOf(place.journal)], [['shared'], []])
 
   person.answer = () => 'Allow'
@@ -112,13 +114,27 @@ test('an approval covers what was shown, not what the file says by the time it i
 test('/mcp shows each server with its error, retries one, and explains itself', async () => {
   const agent = await host.createAgent()
   const { text } = await mcp(agent)
-  assert.match(text, /shared +connected +\d+ tools/)
-  assert.match(text, /broken +error[^]*no-such-command-anywhere/)
-  assert.match((await mcp(agent, 'retry shared')).text, /shared +connected/)
+  assert.match(text, /shared: connected, \d+ tools/)
+  assert.match(text, /broken: error.*no-such-command-anywhere/)
+  assert.match((await mcp(agent, 'retry shared')).text, /shared: connected/)
   assert.match((await mcp(agent, 'retry nobody')).text, /There is no MCP server "nobody"/)
   for (const input of ['dance', 'login', 'constructor x']) {
     assert.match((await mcp(agent, input)).text, /^Usage: /, input)
   }
+})
+
+test("/mcp signs in to a workspace's server and out again, and leaves no token in the workspace", async t => {
+  const provider = await startOAuthServer()
+  t.after(() => provider.close())
+  host.write('private/.mcp.json', { mcpServers: { vault: { url: provider.url } } })
+  const cwd = join(host.root, 'private')
+  const agent = await host.createAgent({ cwd })
+  assert.match((await mcp(agent)).text, /vault: needs-auth/)
+  await signIn((await mcp(agent, 'login vault')).text.split('\n').at(-1))
+  await until(() => agent.names().includes('mcp__vault__echo'))
+  assert.deepEqual(readdirSync(cwd), ['.mcp.json'])
+  assert.equal((await mcp(agent, 'logout vault')).kind, 'success')
+  assert.deepEqual(serversOf((await agent.request()).names), ['shared'])
 })
 
 test("unloading takes back what was put in the agents' own scopes", async () => {

@@ -24,7 +24,7 @@ export async function runMcp(plugin, invocation, usage) {
     if (action === '' || action === 'status') return status(plugin, workspace)
     if (action === 'trust') return trust(plugin, invocation)
   } else if (extra.length === 0) {
-    if (action === 'retry') return table([await hub.request('retry', target, { signal })]).join('\n')
+    if (action === 'retry') return describe(await hub.request('retry', target, { signal }))
     if (action === 'login') {
       const { message, authorizeUrl } = await hub.request('login', target, { signal })
       return `${message}\n${authorizeUrl}`
@@ -41,29 +41,26 @@ export async function runMcp(plugin, invocation, usage) {
  * @param {Plugin} plugin
  * @param {string | undefined} workspace
  */
-async function status({ requireHub, warnings }, workspace) {
-  const { servers, problems } = await requireHub().request('servers', { workspace })
+async function status(plugin, workspace) {
+  const { servers, problems, warnings } = await plugin.requireHub().request('servers', { workspace })
   const ready = servers.filter(server => !server.hidden && ['connected', 'configured'].includes(server.status))
-  // The host shows the first line alone until the row is opened.
+  // The host shows only the start until the row is opened.
   const summary = servers.length > 0
-    ? `MCP servers: ${ready.length} of ${servers.length} ready`
+    ? `MCP servers: ${ready.length} of ${servers.length} ready.`
     : 'No MCP servers yet. Add one in Settings → MCP.'
   return [
     summary,
-    ...table(servers),
-    ...problems.map(problem => problem.error.message),
-    ...[...warnings].map(([subject, message]) => `Trouble with ${subject}: ${message}`),
+    ...servers.map(describe),
+    ...[...problems, ...warnings].map(problem => problem.error.message),
+    ...[...plugin.warnings].map(([subject, message]) => `Trouble with ${subject}: ${message}`),
   ].join('\n')
 }
 
-/** @param {ServerView[]} servers */
-function table(servers) {
-  const width = Math.max(...servers.map(server => server.name.length))
-  return servers.flatMap(({ name, status: state, hidden, toolCount, error }) => {
-    const tools = toolCount > 0 ? `${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}` : ''
-    const row = `${name.padEnd(width)}  ${(hidden ? 'excluded' : state).padEnd(11)}  ${tools}`.trimEnd()
-    return error && !hidden ? [row, `  ${error.message}`] : [row]
-  })
+/** @param {ServerView} server */
+function describe({ name, status: state, hidden, toolCount, error }) {
+  if (hidden) return `${name}: excluded from this workspace.`
+  const tools = toolCount > 0 ? `, ${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}` : ''
+  return `${name}: ${state}${tools}. ${error?.message ?? ''}`.trimEnd()
 }
 
 /**

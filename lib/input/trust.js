@@ -36,13 +36,15 @@ export async function askForTrust({ ctx, requireHub }, asker, entries) {
  */
 function question({ name, file, spec, fingerprint, changed }) {
   const effect = spec.command ? 'Run this command with your permissions' : 'Connect and send these headers'
+  const fields = Object.entries(spec).map(([field, value]) => `${field}: ${JSON.stringify(value)}`)
   return {
     id: fingerprint,
     header: 'MCP server in this workspace',
     question: changed
       ? `The server "${name}" has changed since you allowed it. Allow it as it is now?`
       : `This workspace's files define the server "${name}". Allow it?`,
-    detail: quoted(`${file}\n\n${JSON.stringify(spec, null, 2)}`),
+    // One line a field, since the options sit below it in a small panel.
+    detail: quoted([file, ...fields].join('\n')),
     options: [
       { label: 'Not now', description: '/mcp trust asks again.' },
       { label: ALLOW, description: `${effect}, now and later.` },
