@@ -2,6 +2,7 @@
 
 export interface Operations {
   view: { input: Place, output: View }
+  viewSerial: { input: Place, output: number }
   settle: { input: Settle, output: null }
   call: { input: CallRequest, output: CallReply }
   openWorkspace: { input: InWorkspace, output: null }
@@ -1030,6 +1031,10 @@ spec: Spec, token?: string,
 server: string, workspace?: string, };
 
 export type View = {
+/**
+ * Views with the same serial are equal.
+ */
+serial: number,
 /**
  * The tools to register, in a stable order.
  */

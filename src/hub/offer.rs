@@ -19,6 +19,8 @@ const MAX_DIRECT_TOOLS: usize = 100;
 const MAX_DIRECT_BYTES: usize = 64 * 1024;
 
 pub struct Offer {
+    /// No other offer of this hub has the same.
+    pub serial: u32,
     /// The servers that have a catalog, by name.
     pub sources: Vec<Source>,
     /// Every tool that the model may call, directly or through the broker, by public name, in a stable order.
@@ -75,7 +77,7 @@ impl Source {
 }
 
 impl Offer {
-    fn new(sources: Vec<Source>, on_demand: OnDemand) -> Self {
+    fn new(serial: u32, sources: Vec<Source>, on_demand: OnDemand) -> Self {
         let mut tools = IndexMap::new();
         for source in sources.iter().filter(|source| source.server.role != Role::CardsOnly) {
             for tool in source.stock.catalog.tools.iter().filter(|tool| tool.for_model) {
@@ -93,7 +95,7 @@ impl Offer {
             OnDemand::Auto => tools.len() > MAX_DIRECT_TOOLS || bytes() > MAX_DIRECT_BYTES,
         };
         let brokered = wanted && tools.values().any(|offered| !offered.source.always_loads());
-        Self { sources, tools, brokered, search: SearchIndex::default(), on_demand }
+        Self { serial, sources, tools, brokered, search: SearchIndex::default(), on_demand }
     }
 
     pub fn is_direct(&self, source: &Source) -> bool {
@@ -135,7 +137,10 @@ impl Hub {
         let known = scopes.workspaces.values().chain([&scopes.global]).filter_map(|scope| scope.offer.as_ref());
         let offer = match known.map(|(_, offer)| offer).find(|offer| offer.is_of(&sources, on_demand)) {
             Some(offer) => offer.clone(),
-            None => Arc::new(Offer::new(sources, on_demand)),
+            None => {
+                scopes.offers_made += 1;
+                Arc::new(Offer::new(scopes.offers_made, sources, on_demand))
+            }
         };
         let scope = workspace.and_then(|path| scopes.workspaces.get_mut(path)).unwrap_or(&mut scopes.global);
         scope.offer = Some((generation, offer.clone()));

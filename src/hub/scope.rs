@@ -23,6 +23,7 @@ pub(super) struct Scopes {
     /// Real paths by the spellings that callers use, which spares each call a look at the disk.
     pub real_paths: HashMap<PathBuf, PathBuf>,
     pub host: Arc<Host>,
+    pub offers_made: u32,
 }
 
 #[derive(Default)]

@@ -21,6 +21,8 @@ const MAX_ALL_INSTRUCTION_BYTES: usize = 32 * 1024;
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct View {
+    /// Views with the same serial are equal.
+    pub serial: u32,
     /// The tools to register, in a stable order.
     pub tools: Vec<ToolDefinition>,
     pub broker: Option<Broker>,
@@ -87,6 +89,11 @@ pub struct OfferedSkill {
 }
 
 impl Hub {
+    /// Tells, at no cost, whether a view that the caller holds is still current.
+    pub async fn view_serial(self: &Arc<Self>, input: Place) -> Result<u32> {
+        Ok(self.offer(input.workspace.as_deref()).await?.serial)
+    }
+
     pub async fn view(self: &Arc<Self>, input: Place) -> Result<View> {
         let offer = self.offer(input.workspace.as_deref()).await?;
         let direct = || offer.tools.iter().filter(|(_, offered)| offer.is_direct(&offered.source));
@@ -97,6 +104,7 @@ impl Hub {
             .then(|| Broker { definitions: broker::definitions(&offer), read_only: read_only().collect() });
 
         let mut view = View {
+            serial: offer.serial,
             tools: direct().map(|(name, offered)| self.definition(name, offered)).collect(),
             definition_bytes: offer.request_bytes(),
             broker,

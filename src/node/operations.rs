@@ -31,6 +31,7 @@ macro_rules! operations {
 operations! {
     // What agents get.
     "view" => view,
+    "viewSerial" => view_serial,
     "settle" => settle,
     "call" => call_for + requester,
     "openWorkspace" => open_workspace,
