@@ -44,7 +44,7 @@ impl Authenticator {
         let request =
             TokenRequest { phase: "token", endpoint, client: &client, form: &form, dpop_key: grant.dpop_key.as_ref() };
         let tokens = self.request_tokens(&request).await.map_err(|error| self.no_token("provider", error))?;
-        Ok(Grant { refresh_token: None, login_id: None, ..grant.with_tokens(tokens) })
+        Ok(Grant { refresh_token: None, ..grant.with_tokens(tokens) })
     }
 
     /// Trades the user's ID token at the company's identity provider for a grant to this server (RFC 8693).

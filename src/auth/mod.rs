@@ -140,9 +140,10 @@ impl Authenticator {
         })
     }
 
-    /// Names the login in use: new at each login, the same across refreshes, and `None` when signed out.
+    /// Names the login in use: new at each login, the same across refreshes, and `None` when signed out or when
+    /// no person signs in.
     pub fn account(&self) -> Option<String> {
-        self.state().account()
+        self.state().account().filter(|_| self.machine_grant().is_none())
     }
 
     /// False when the entry demands a login that only a person can give, and there is none.
