@@ -10,5 +10,5 @@ await main(() => {
   build()
   // Ctrl+C reaches the demo too, and we wait until it has cleaned up.
   process.on('SIGINT', () => {})
-  run('node', ['scripts/demo/index.js', ...process.argv.slice(2)])
+  run('node', ['scripts/demo.js', ...process.argv.slice(2)])
 })
