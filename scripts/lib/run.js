@@ -17,6 +17,13 @@ export function run(command, args, { cwd = '.', env, quiet = false } = {}) {
   if (status !== 0) throw new ScriptError(`\`${[command, ...args].join(' ')}\` failed${error ? `: ${error.message}` : ''}.`)
 }
 
+/** What a program prints. */
+export function output(command, args) {
+  const { status, stdout, stderr } = spawnProgram(command, args, { cwd: ROOT, encoding: 'utf8' })
+  if (status !== 0) throw new ScriptError(`\`${[command, ...args].join(' ')}\` failed.\n${stderr}`)
+  return stdout
+}
+
 export function succeeds(command, args) {
   return spawnProgram(command, args, { cwd: ROOT, stdio: 'ignore' }).status === 0
 }

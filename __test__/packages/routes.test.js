@@ -1,0 +1,160 @@
+// Each way to install the plugin, outside the checkout, ending in a tool call through the real dsh.
+import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { before, describe, test } from 'node:test'
+import { pathToFileURL } from 'node:url'
+import { promisify } from 'node:util'
+import { parseTriple } from '@napi-rs/cli'
+import { runServer } from 'verdaccio'
+import { platformName } from '../../lib/native.js'
+import { output, ROOT, WINDOWS } from '../../scripts/lib/run.js'
+import { scriptedServer } from '../fixtures/scripted/index.js'
+import { createDsh, packedPlugin } from '../support/dsh.js'
+import { scratchFolder, writeFile } from '../support/hub.js'
+import { call } from '../support/model.js'
+
+const BINARY = `dsh-mcp-native.${platformName()}.node`
+const PLATFORM_PACKAGE = `dsh-mcp-native-${platformName()}`
+const MAX_BINARY_BYTES = 10_000_000
+
+const run = promisify(execFile)
+const readJson = path => JSON.parse(readFileSync(path, 'utf8'))
+const binariesIn = folder => readdirSync(folder).filter(name => name.endsWith('.node'))
+
+/** Changes the environment that dsh and its installer inherit, until the test ends. */
+function setEnv(t, variables) {
+  const original = process.env
+  process.env = { ...original, ...variables }
+  t.after(() => (process.env = original))
+}
+
+function hideRust(t) {
+  const hasRust = folder => ['cargo', 'cargo.exe'].some(name => existsSync(join(folder, name)))
+  setEnv(t, { PATH: process.env.PATH.split(delimiter).filter(folder => !hasRust(folder)).join(delimiter) })
+}
+
+async function startDsh(t, install) {
+  const server = await scriptedServer(t, { transport: 'http' })
+  const dsh = await createDsh({ mcp: { mcpServers: { demo: server.entry } }, install })
+  t.after(() => dsh.close())
+  return dsh
+}
+
+async function assertCallsTool(dsh, profile) {
+  const { results, stderr } = await dsh.headless(call('mcp__demo__echo', { text: 'hi' }), { profile })
+  assert.deepEqual(results, ['{"text":"hi"}'], stderr)
+}
+
+describe('the packages of a release', () => {
+  const packages = scratchFolder()
+
+  before(async () => {
+    // Only this system's binary is real. An installer that picked another would fail to load it.
+    const binaries = scratchFolder()
+    for (const target of readJson(join(ROOT, 'package.json')).napi.targets) {
+      writeFile(join(binaries, `dsh-mcp-native.${parseTriple(target).platformArchABI}.node`), target)
+    }
+    cpSync(join(ROOT, BINARY), join(binaries, BINARY))
+    await run(process.execPath, [join(ROOT, 'scripts/assemble.js'), binaries, packages])
+  })
+
+  async function startRegistry(t) {
+    const folder = scratchFolder()
+    const server = await runServer({
+      configPath: join(folder, 'config.yaml'),
+      storage: join(folder, 'storage'),
+      packages: { '**': { access: '$all', publish: '$all' } },
+      max_body_size: '100mb',
+      log: { type: 'stdout', level: 'fatal' },
+    })
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    t.after(() => server.close().closeAllConnections())
+    const address = `//127.0.0.1:${server.address().port}/`
+    const options = [`--registry=http:${address}`, `--${address}:_authToken=anyone`, '--tag=latest']
+    return { url: `http:${address}`, publish: cwd => run('npm', ['publish', ...options], { cwd, shell: WINDOWS }) }
+  }
+
+  test('install by name from a registry, with no Rust and no script', async t => {
+    const registry = await startRegistry(t)
+    const platforms = readdirSync(join(packages, 'platforms'))
+    assert.equal(platforms.length, 8)
+    await Promise.all(platforms.map(platform => registry.publish(join(packages, 'platforms', platform))))
+    await registry.publish(join(packages, 'entry'))
+
+    hideRust(t)
+    const dsh = await startDsh(t, [`--registry=${registry.url}`, 'dsh-mcp-native'])
+    const installed = await dsh.install('headless')
+    assert.equal(readJson(join(installed, 'package.json')).scripts, undefined)
+    assert.deepEqual(binariesIn(installed), [])
+    const found = readdirSync(dsh.home, { recursive: true }).filter(path => /dsh-mcp-native\.[\w-]+\.node$/.test(path))
+    assert.ok(found.length > 0 && found.every(path => path.endsWith(BINARY)), `installed: ${found}`)
+    await assertCallsTool(dsh)
+  })
+
+  test("work when copied into the desktop app's profile", async t => {
+    const dsh = await startDsh(t)
+    // A window cannot be opened here, so the profile gets the bundles of the headless one.
+    const { bundles } = readJson(join(await dsh.install('headless'), '../../package.json')).dsh.profile
+    dsh.write('dsh-home/profiles/desktop/package.json', { private: true, dsh: { profile: { bundles } } })
+    dsh.writePatch('desktop')
+    const modules = join(dsh.home, 'profiles/desktop/node_modules')
+    cpSync(join(packages, 'entry'), join(modules, 'dsh-mcp-native'), { recursive: true })
+    cpSync(join(packages, 'platforms', platformName()), join(modules, PLATFORM_PACKAGE), { recursive: true })
+    await assertCallsTool(dsh, 'desktop')
+  })
+
+  test('hold every file that the manifest names, and agree on the version', () => {
+    const entry = join(packages, 'entry')
+    const { exports, bin, icon, dsh, version, optionalDependencies } = readJson(join(entry, 'package.json'))
+    const paths = [...Object.values(exports), ...Object.values(bin), icon, dsh.bundle.patch, 'LICENSE']
+    const named = paths.flatMap(path => ['en', 'zh'].map(language => path.replace('*', language)))
+    assert.deepEqual(named.filter(path => !existsSync(join(entry, path))), [])
+    assert.deepEqual(new Set(Object.values(optionalDependencies)), new Set([version]))
+  })
+
+  test('are not assembled while a binary is missing', async () => {
+    const assemble = run(process.execPath, [join(ROOT, 'scripts/assemble.js'), scratchFolder(), scratchFolder()])
+    await assert.rejects(assemble, /is missing, and a release needs every platform/)
+  })
+})
+
+test('the tarball installs with no Rust', async t => {
+  const tarball = join(scratchFolder(), 'plugin.tgz')
+  cpSync(await packedPlugin(), tarball)
+  hideRust(t)
+  await assertCallsTool(await startDsh(t, [tarball]))
+})
+
+test('the git URL makes a release build in one command', async t => {
+  const repository = scratchFolder()
+  const files = output('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).split('\0')
+  for (const file of files.filter(path => path && existsSync(join(ROOT, path)))) {
+    cpSync(join(ROOT, file), join(repository, file))
+  }
+  const git = (...args) => run('git', ['-c', 'user.name=test', '-c', 'user.email=', ...args], { cwd: repository })
+  await git('init')
+  await git('add', '.')
+  await git('commit', '--no-gpg-sign', '--no-verify', '--message', 'The working tree')
+
+  // dsh gets a scratch HOME, so the tools are told where their own files are. The shared target keeps reruns short.
+  setEnv(t, {
+    CARGO_HOME: process.env.CARGO_HOME ?? join(homedir(), '.cargo'),
+    RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
+    CARGO_TARGET_DIR: join(ROOT, 'target'),
+    npm_config_userconfig: output('npm', ['config', 'get', 'userconfig']).trim(),
+    npm_config_cache: output('npm', ['config', 'get', 'cache']).trim(),
+  })
+  const url = `git+${pathToFileURL(repository)}`
+  const dsh = await startDsh(t, [`--allow-build=dsh-mcp-native@${url}`, url])
+  const installed = await dsh.install('headless')
+  assert.deepEqual(binariesIn(installed), [BINARY])
+  const { size } = statSync(join(installed, BINARY))
+  t.diagnostic(`The release binary has ${size} bytes.`)
+  assert.ok(size < MAX_BINARY_BYTES)
+  assert.ok(existsSync(join(installed, 'lib/client.js')))
+  await assertCallsTool(dsh)
+})
