@@ -50,7 +50,8 @@ export function flatten({ id, name, source, spec, status, toolCount, error, oaut
  */
 export function unflatten({ name, token, oauth, ...fields }) {
   const spec = without(fields, STATE_FIELDS)
-  const overrides = without(oauth ?? {}, OAUTH_STATE_FIELDS)
+  if (oauth === null || typeof oauth !== 'object') return { name, token, spec: { ...spec, oauth } }
+  const overrides = without(oauth, OAUTH_STATE_FIELDS)
   return { name, token, spec: Object.keys(overrides).length > 0 ? { ...spec, oauth: overrides } : spec }
 }
 
