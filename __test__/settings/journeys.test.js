@@ -1,0 +1,200 @@
+/** What a new user does, in order, on one dsh. */
+import assert from 'node:assert/strict'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { fileURLToPath } from 'node:url'
+import { startOAuthServer } from '../fixtures/oauth-server.js'
+import { scriptedServer } from '../fixtures/scripted/index.js'
+import { addWorkspace, openSettings } from '../support/browser.js'
+import { until } from '../support/hub.js'
+import { choose, fill, openPage, press, shows, signInThrough, toggle } from './support.js'
+
+const EVERYTHING = fileURLToPath(new URL('../node_modules/@modelcontextprotocol/server-everything/dist/index.js', import.meta.url))
+
+test('Settings → MCP', async t => {
+  const provider = await startOAuthServer({ toolScopes: { echo: 'write' } })
+  t.after(() => provider.close())
+  const notes = await scriptedServer(t, { transport: 'http' })
+  const nowhere = 'http://127.0.0.1:9'
+  const { dsh, page, section, card, paste, shot, entries, userFile } = await openPage(t, {
+    config: { undermind: { mcpUrl: nowhere, authorizeEndpoint: nowhere, tokenEndpoint: nowhere, revocationEndpoint: nowhere } },
+    prepare: ({ write }) => write('.cursor/mcp.json', { mcpServers: { notes: notes.entry, unwanted: { command: 'demo' } } }),
+  })
+
+  await t.test('the empty page offers what other apps have', async () => {
+    await shows(section, 'Servers in your other apps')
+    await shot('empty')
+    await section.getByRole('checkbox', { name: /unwanted/ }).uncheck()
+    await press(section, 'Import 1')
+    await shows(card('notes'), /^1 tool/)
+    assert.deepEqual(Object.keys(entries()), ['notes'])
+  })
+
+  await t.test('a pasted command line becomes a server whose tools can be tried', async () => {
+    await section.getByRole('textbox', { name: /^Paste/ }).fill(`"${process.execPath}" "${EVERYTHING}"`)
+    await fill(section, 'Runs a local program named', 'everything')
+    await shot('paste')
+    await press(section, 'Add')
+    const everything = card('everything')
+    await shows(everything, /^\d+ tools/)
+    await toggle(everything)
+    await press(everything, 'echo')
+    await everything.getByText('Try it').click()
+    await fill(everything, 'Arguments, as JSON', '{"message": "from the page"}')
+    await press(everything, 'Run')
+    await shows(everything, 'Echo: from the page')
+    await shot('tools')
+    await choose(everything.getByRole('radiogroup', { name: 'Rule for echo' }), 'Ask')
+    await until(() => entries().everything.toolRules?.echo === 'ask')
+    await toggle(everything)
+  })
+
+  await t.test('from a pasted URL to working tools takes two clicks of ours', async () => {
+    await paste(JSON.stringify({ docs: { url: provider.url } }))
+    await shows(card('docs'), 'Needs sign-in')
+    await shot('needs-sign-in')
+    assert.equal(await signInThrough(card('docs'), 'Sign in'), 'Signed in to docs')
+    await shows(card('docs'), '2 tools')
+  })
+
+  await t.test('a missing scope is asked for, and the user can sign out and cancel a sign-in', async () => {
+    const docs = card('docs')
+    await toggle(docs)
+    await shows(docs, /The token lasts until/)
+    await press(docs, 'echo')
+    await docs.getByText('Try it').click()
+    await press(docs, 'Run')
+    await shows(docs, 'Needs more access')
+    await shot('scope')
+    await signInThrough(docs, 'Grant access')
+    await shows(docs, '2 tools')
+    await press(docs, 'Run')
+    await shows(docs, /^Answered in/)
+
+    await press(docs, 'Sign out')
+    await toggle(docs)
+    const opening = page.context().waitForEvent('page')
+    await press(docs, 'Sign in')
+    await (await opening).close()
+    await docs.getByText('The last page did not load?').click()
+    await shot('signing-in')
+    assert.equal(provider.counts.revocations > 0, true)
+    await press(docs, 'Cancel')
+    await shows(docs, 'Needs sign-in')
+  })
+
+  await t.test('an error shows on the closed card, and editing the entry mends it', async () => {
+    const mended = await scriptedServer(t)
+    await paste('no-such-program --flag')
+    const broken = card('no-such-program')
+    await shows(broken, 'Error')
+    assert.match(await broken.locator('.error').textContent(), /no-such-program/)
+    await shot('error')
+    await toggle(broken)
+    await press(broken, 'Diagnose')
+    await shows(broken.getByRole('status'), 'Command')
+    await shot('log')
+
+    await choose(broken, 'Edit')
+    await fill(broken, 'Name', 'mended')
+    await fill(broken, 'Command', mended.entry.command)
+    await fill(broken, 'Arguments', mended.entry.args.join('\n'))
+    await broken.getByText('More options').click()
+    await fill(broken, 'Call timeout (ms)', '30')
+    await press(broken, 'Save')
+    await broken.locator('[aria-invalid=true]:focus').waitFor()
+    assert.equal(await broken.getByLabel('Call timeout (ms)').getAttribute('aria-invalid'), 'true')
+    await shot('edit')
+    await fill(broken, 'Call timeout (ms)', '30000')
+    await press(broken, 'Save')
+    await shows(card('mended').getByRole('heading'), /^1 tool/)
+    await toggle(card('mended'))
+  })
+
+  await t.test('a token from the form reaches the server, and not mcp.json', async () => {
+    const keyed = await scriptedServer(t, { transport: 'http' })
+    await press(section, 'Fill in a form')
+    const form = section.getByRole('region', { name: 'New server' })
+    await fill(form, 'Name', 'keyed')
+    await fill(form, 'URL', keyed.entry.url)
+    await fill(form, 'Token', 'marked-token')
+    await shot('form')
+    await press(form, 'Save')
+    await shows(card('keyed'), /^1 tool/)
+    assert.equal(keyed.requests.at(-1).headers.authorization, 'Bearer marked-token')
+    assert.doesNotMatch(userFile(), /marked-token/)
+  })
+
+  await t.test("Undermind's set-up names a document that is missing, then leads to a sign-in", async () => {
+    const offer = section.getByRole('region', { name: 'Undermind' })
+    const host = await scriptedServer(t, { transport: 'http', intercept: (_, response) => !!response.writeHead(404).end() })
+    await press(offer, 'Set up')
+    await offer.getByRole('textbox').fill(host.entry.url)
+    await shows(offer, new RegExp(`"client_id": "${host.entry.url}"`))
+    await press(offer, 'Check and save')
+    await offer.getByRole('alert').waitFor()
+    await shot('undermind')
+    await press(offer, 'Save anyway')
+    await shows(card('undermind'), 'Needs sign-in')
+    assert.equal(JSON.parse(userFile()).undermind.clientId, host.entry.url)
+  })
+
+  await t.test("a workspace's server starts only once approved, and a global one can be hidden there", async t => {
+    const lint = await scriptedServer(t)
+    const project = join(dsh.root, 'project')
+    const mcpServers = { lint: { ...lint.entry, env: { MODE: '${HOME}' } }, notes: { command: 'demo' } }
+    dsh.write('project/.mcp.json', { mcpServers })
+    await page.keyboard.press('Escape')
+    await addWorkspace(page, project)
+    await openSettings(page)
+    await section.getByRole('combobox', { name: 'Workspace' }).selectOption(project)
+
+    const question = section.getByRole('group', { name: 'lint' })
+    await shows(question, /"MODE": "\$\{HOME\}"/)
+    await shows(card('lint'), 'Not approved')
+    await shot('approval')
+    assert.equal(lint.opened(), 0)
+    await press(section, 'Approve all 2')
+    await shows(card('lint'), /^1 tool/)
+    await shows(card('notes').first(), 'Conflict')
+
+    const file = join(project, '.dsh/dshmm/mcp.json')
+    assert.equal(existsSync(file), false)
+    await section.getByRole('switch', { name: 'Use everything in this workspace' }).click()
+    await shows(card('everything'), 'Hidden here')
+    assert.deepEqual(JSON.parse(readFileSync(file, 'utf8')).exclude, ['everything'])
+    await shot('workspace')
+    await press(section, 'Withdraw approval')
+    await shows(card('lint'), 'Not approved')
+    await section.getByRole('combobox', { name: 'Workspace' }).selectOption('')
+  })
+
+  await t.test('the on-demand setting shows what MCP costs', async () => {
+    await shows(section, /adds about [\d,]+ tokens to each request, for \d+ tools/)
+    await choose(section.getByRole('radiogroup', { name: 'On-demand tools' }), 'On')
+    await shows(section, /instead of [\d,]+, with \d+ tools on demand/)
+    await shot('on-demand')
+  })
+
+  await t.test("the page follows dsh's theme and language", async () => {
+    const ink = () => section.getByRole('heading').first().evaluate(heading => getComputedStyle(heading).color)
+    const light = await ink()
+    await openSettings(page, 'General')
+    await press(page, 'Dark')
+    await press(page, 'English')
+    await page.getByRole('menuitem', { name: '中文' }).click()
+    await openSettings(page)
+    await shows(section, 'MCP 服务器')
+    await shows(card('docs'), '需要登录')
+    assert.notEqual(await ink(), light)
+    await shot('dark-chinese')
+    await toggle(card('everything'))
+    await shows(card('everything'), '询问')
+    await shot('dark-chinese-tools')
+    await choose(card('everything'), '编辑')
+    await shot('dark-chinese-edit')
+  })
+
+  assert.deepEqual(page.errors, [])
+})
