@@ -62,7 +62,6 @@ test('a bad entry is refused with its field, and a taken name is a conflict', as
     [{ name: 'a b', command: 'demo' }, 400, 'name'],
     [{ name: 'demo', url: 'ftp://127.0.0.1' }, 400, 'url'],
     [{ name: 'demo', command: 'demo', timeout: 30 }, 400, 'timeout'],
-    [{ name: 'demo', command: 'demo', oauth: 'yes' }, 400, 'oauth'],
     [{ name: 'taken', command: 'demo' }, 409, 'name'],
     [{ command: 'demo' }, 400, undefined],
   ]) {

@@ -25,8 +25,8 @@ export function settingsRoutes(plugin) {
         hub.request('cost', { workspace }),
         listWorkspaces(plugin.ctx),
       ])
-      const warnings = [...plugin.warnings].map(([what, message]) => `${what}: ${message}`)
-      return { ...overview, cost, workspaces, warnings }
+      const refusals = [...plugin.warnings].map(([what, message]) => `${what}: ${message}`)
+      return { ...overview, cost, workspaces, refusals }
     },
     'GET /settings': settings,
     'POST /settings/on-demand': async call => {

@@ -40,7 +40,7 @@ function Contents({ state, workspace }: { state: PageState; workspace?: string }
   return (
     <>
       <AddServers workspace={workspace} offerImports={servers.length === 0} />
-      <Problems problems={state.problems} warnings={state.warnings} />
+      <Problems state={state} />
       {workspace && <WorkspaceServers workspace={workspace} servers={own} />}
       {workspace && globals.length > 0 && (
         <div>

@@ -1,10 +1,11 @@
-import type { Problem } from '../../types'
 import { t } from '../locale'
+import type { PageState } from './client'
 import { usePaged } from './controls/usePaged'
 
-/** Entries that could not be read, and whatever the host refused us. Each message names its own file and line. */
-export function Problems({ problems, warnings }: { problems: Problem[]; warnings: string[] }) {
-  const [shown, more] = usePaged([...problems.map(({ error }) => error.message), ...warnings], 5)
+/** Entries and fields that could not be read, and whatever the host refused us. Each message names its own file and line. */
+export function Problems({ state: { problems, warnings, refusals } }: { state: PageState }) {
+  const messages = [...problems, ...warnings].map(({ error }) => error.message)
+  const [shown, more] = usePaged([...messages, ...refusals], 5)
   if (shown.length === 0) return null
   return (
     <section role="alert" className="panel attention stack">

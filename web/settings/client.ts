@@ -8,7 +8,8 @@ export type Output<Name extends keyof Operations> = Operations[Name]['output']
 export interface PageState extends Output<'servers'> {
   cost: Output<'cost'>
   workspaces: { path: string; title: string }[]
-  warnings: string[]
+  /** What the host would not let the plugin do. */
+  refusals: string[]
 }
 
 export interface PastePreview {

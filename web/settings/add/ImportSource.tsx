@@ -25,8 +25,8 @@ export function ImportSource({ source, choices, onChange }: Props) {
         <label key={server.name} className="row">
           <input
             type="checkbox"
-            disabled={server.state === 'present'}
-            checked={isChosen(server, choices)}
+            disabled={!isAvailable(source, server)}
+            checked={isChosen(source, server, choices)}
             onChange={event => onChange(new Map(choices).set(server.name, event.target.checked))}
           />
           <span className="fixed">{server.name}</span>
@@ -36,6 +36,7 @@ export function ImportSource({ source, choices, onChange }: Props) {
           {server.state === 'nameTaken' && <span className="tag">{t('import.as', { name: otherName(source, server) })}</span>}
         </label>
       ))}
+      {source.blocked && <p className="warning">{source.blocked.message}</p>}
       {source.problems.map(({ error }, index) => (
         <p key={index} className="warning">
           {error.message}
@@ -47,7 +48,7 @@ export function ImportSource({ source, choices, onChange }: Props) {
 
 export function selectionOf(source: Source, choices: Choices | undefined) {
   return source.servers
-    .filter(server => isChosen(server, choices))
+    .filter(server => isChosen(source, server, choices))
     .map(server => ({
       source: source.id,
       name: server.name,
@@ -55,8 +56,12 @@ export function selectionOf(source: Source, choices: Choices | undefined) {
     }))
 }
 
-function isChosen({ name, state }: Found, choices: Choices | undefined) {
-  return state !== 'present' && (choices?.get(name) ?? state === 'new')
+function isAvailable({ blocked }: Source, { state }: Found) {
+  return !blocked && state !== 'present'
+}
+
+function isChosen(source: Source, server: Found, choices: Choices | undefined) {
+  return isAvailable(source, server) && (choices?.get(server.name) ?? server.state === 'new')
 }
 
 /** Within the 32 characters that a name may have. */
