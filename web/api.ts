@@ -6,7 +6,7 @@ export const API = '/mcp-manager/api'
 
 /** A burst of changes, such as many servers connecting, costs at most one refresh in this time. */
 const REFRESH_GAP_MS = 200
-const RETRY_MS = 3000
+export const RETRY_MS = 3000
 
 export class ApiError extends Error {
   constructor(

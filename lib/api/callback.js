@@ -3,14 +3,14 @@
  *
  * The redirect is a cross-site request, and may lack the host's cookie. So a pending `state` stands in for both
  * checks; the Host must still be one of ours.
- * @import { Request, Response } from '../host/web.js'
+ * @import { Peer, Request, Response } from '../host/web.js'
+ * @import { Plugin } from '../plugin.js'
  */
 
-import { serve, serveEarly } from '../host/web.js'
+import { posix } from 'node:path'
 import { ApiError, send } from './http.js'
 import { destinationOf, passFence, urlOf } from './route.js'
 
-const PATH = '/mcp-manager/callback'
 const NOT_PENDING = 'No sign-in is waiting for this address. It has finished or expired. Start it again in Settings → MCP.'
 const PAGE_HEADERS = {
   'content-type': 'text/html; charset=utf-8',
@@ -18,31 +18,35 @@ const PAGE_HEADERS = {
   'referrer-policy': 'no-referrer',
 }
 
-/** @param {import('../plugin.js').Plugin} plugin */
-export function mountCallback(plugin) {
-  /**
-   * @param {Request} request
-   * @param {Response} response
-   */
-  async function answerPending(request, response) {
-    const reply = await receive(plugin, request).catch(() => null)
-    if (reply) send(response, reply.status, PAGE_HEADERS, reply.page)
-    return reply !== null
-  }
-
-  serveEarly(plugin.ctx, PATH, answerPending)
-  serve(plugin, PATH, async (request, response, peer) => {
-    if (await answerPending(request, response)) return
-    const status = await passFence(plugin, request, peer).then(
-      () => 400,
-      refusal => ApiError.from(refusal).status,
-    )
-    send(response, status, { 'content-type': 'text/plain; charset=utf-8' }, NOT_PENDING)
-  })
+/**
+ * @param {Plugin} plugin
+ * @param {Request} request
+ * @param {Response} response
+ * @param {Peer} [peer]
+ */
+export async function answerCallback(plugin, request, response, peer) {
+  if (await answerPending(plugin, request, response)) return
+  const status = await passFence(plugin, request, peer).then(
+    () => 400,
+    refusal => ApiError.from(refusal).status,
+  )
+  send(response, status, { 'content-type': 'text/plain; charset=utf-8' }, NOT_PENDING)
 }
 
 /**
- * @param {import('../plugin.js').Plugin} plugin
+ * Answers only if the request completes a pending login, and says whether it did.
+ * @param {Plugin} plugin
+ * @param {Request} request
+ * @param {Response} response
+ */
+export async function answerPending(plugin, request, response) {
+  const reply = await receive(plugin, request).catch(() => null)
+  if (reply) send(response, reply.status, PAGE_HEADERS, reply.page)
+  return reply !== null
+}
+
+/**
+ * @param {Plugin} plugin
  * @param {Request} request
  */
 async function receive(plugin, request) {
@@ -50,5 +54,5 @@ async function receive(plugin, request) {
   const hub = plugin.requireHub()
   await hub.request('admit', { arrival: destinationOf(request), loopbackOnly: false })
   const { pathname, search } = urlOf(request)
-  return hub.request('receiveCallback', { server: pathname.slice(PATH.length + 1), query: search.slice(1) })
+  return hub.request('receiveCallback', { server: posix.basename(pathname), query: search.slice(1) })
 }

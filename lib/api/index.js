@@ -1,24 +1,24 @@
-/** The HTTP API that the Settings page and scripts share. docs/api.md lists the routes. */
+/** The HTTP API that the Settings page and scripts share, and the OAuth callback. Each loads at its first request. */
 
-import { addingRoutes } from './adding.js'
-import { mountCallback } from './callback.js'
-import { changes } from './changes.js'
-import { mountRoute, router } from './route.js'
-import { serverRoutes } from './servers.js'
-import { settingsRoutes } from './settings.js'
-import { workspaceRoutes } from './workspaces.js'
+import { serve, serveEarly } from '../host/web.js'
+import { lazy } from '../lazy.js'
+import { mountRoute } from './route.js'
+
+const CALLBACK = '/mcp-manager/callback'
+
+const answerCallback = lazy(() => import('./callback.js').then(module => module.answerCallback))
+const answerPending = lazy(() => import('./callback.js').then(module => module.answerPending))
 
 /** @param {import('../plugin.js').Plugin} plugin */
 export function mountApi(plugin) {
-  const handler = router({
-    // dsh-mcp-manager's version of this API, which scripts test for.
-    'GET /ping': () => ({ ok: true, version: 4, stdio: true, workspace: true, onDemandTools: true }),
-    'GET /changes': changes(plugin),
-    ...settingsRoutes(plugin),
-    ...addingRoutes,
-    ...serverRoutes(plugin),
-    ...workspaceRoutes(plugin),
-  })
+  /** @type {Promise<import('./route.js').Handler> | undefined} */
+  let router
+  /** @type {import('./route.js').Handler} */
+  const handler = async call => {
+    router ??= import('./routes.js').then(module => module.createRouter(plugin))
+    return (await router)(call)
+  }
   mountRoute(plugin, { path: '/mcp-manager/api', handler })
-  mountCallback(plugin)
+  serve(plugin, CALLBACK, (request, response, peer) => answerCallback(plugin, request, response, peer))
+  serveEarly(plugin.ctx, CALLBACK, (request, response) => answerPending(plugin, request, response))
 }

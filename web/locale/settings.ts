@@ -114,7 +114,6 @@ export const settings = {
   'tools.rejected': ['{name} was left out. {reason}', '已忽略 {name}。{reason}'],
   'tool.app': ['App', '应用'],
   'tool.appOnly': ['For its App only', '仅供其应用使用'],
-  'tool.repaired': ['Repaired', '已修复'],
   'tool.repairs': ['Its schema was repaired so that models accept it:', '为使模型能够接受，已修复其参数结构：'],
   'tool.schema': ['Parameters', '参数结构'],
   'tool.changed': ['Changed', '已变更'],

@@ -1,7 +1,7 @@
 /** Data that follows the host. The page watches for changes once, and every open part of it then loads again. */
 
 import { createContext, useContext, useEffect, useMemo, useRef, useState } from 'react'
-import { followChanges } from '../api'
+import { RETRY_MS, followChanges } from '../api'
 
 type Load = () => Promise<void>
 
@@ -9,17 +9,19 @@ const Loads = createContext(new Set<Load>())
 
 export const LiveProvider = Loads.Provider
 
+const loadAll = (loads: Set<Load>) => Promise.all([...loads].map(load => load()))
+
 /** The value for `LiveProvider`. */
 export function useLiveLoads() {
   const loads = useMemo(() => new Set<Load>(), [])
-  useEffect(() => followChanges(() => Promise.all([...loads].map(load => load()))), [loads])
+  useEffect(() => followChanges(() => loadAll(loads)), [loads])
   return loads
 }
 
 /** Loads everything again now, so that the user's own change shows before its button is released. */
 export function useRefresh() {
   const loads = useContext(Loads)
-  return () => Promise.allSettled([...loads].map(load => load()))
+  return () => loadAll(loads)
 }
 
 /** `key` names what `fetch` gives. The last value stays after a failure, and is `stale` while it is another key's. */
@@ -32,26 +34,29 @@ export function useLive<Value>(key: string, fetch: (signal: AbortSignal) => Prom
   useEffect(() => {
     const unmounted = new AbortController()
     let [started, shown] = [0, 0]
+    let retry: number | undefined
     const load = async () => {
       const turn = ++started
       const show = (next: typeof state) => {
         // Replies can overtake one another.
         if (turn < shown || unmounted.signal.aborted) return
         shown = turn
+        clearTimeout(retry)
+        if (next.error) retry = setTimeout(load, RETRY_MS)
         setState(last => ({ ...last, ...next }))
       }
       try {
         show({ key, value: await latestFetch.current(unmounted.signal), error: undefined })
       } catch (error) {
         show({ error: error as Error })
-        throw error
       }
     }
     loads.add(load)
-    load().catch(() => {})
+    void load()
     return () => {
       loads.delete(load)
       unmounted.abort()
+      clearTimeout(retry)
     }
   }, [key, loads])
 

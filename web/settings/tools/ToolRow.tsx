@@ -27,7 +27,6 @@ export function ToolRow({ server, tool }: Props) {
           <span className="chevron" />
           <code className="tool-name clip">{tool.tool}</code>
           {tool.change && <span className="tag changed">{t('tool.changed')}</span>}
-          {tool.repairs.length > 0 && <span className="tag">{t('tool.repaired')}</span>}
           {tool.app && <span className="tag">{t('tool.app')}</span>}
         </button>
         <span className="hint fixed">{tool.forModel ? formatTokens(tool.tokens) : t('tool.appOnly')}</span>

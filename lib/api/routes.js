@@ -1,0 +1,21 @@
+/** Every route under `/mcp-manager/api`. docs/api.md describes them. */
+
+import { addingRoutes } from './adding.js'
+import { changes } from './changes.js'
+import { router } from './route.js'
+import { serverRoutes } from './servers.js'
+import { settingsRoutes } from './settings.js'
+import { workspaceRoutes } from './workspaces.js'
+
+/** @param {import('../plugin.js').Plugin} plugin */
+export function createRouter(plugin) {
+  return router({
+    // dsh-mcp-manager's version of this API, which scripts test for.
+    'GET /ping': () => ({ ok: true, version: 4, stdio: true, workspace: true, onDemandTools: true }),
+    'GET /changes': changes(plugin),
+    ...settingsRoutes(plugin),
+    ...addingRoutes,
+    ...serverRoutes(plugin),
+    ...workspaceRoutes(plugin),
+  })
+}
