@@ -51,7 +51,9 @@ test('Settings → MCP', async t => {
   })
 
   await t.test('from a pasted URL to working tools takes two clicks of ours', async () => {
-    await paste(JSON.stringify({ docs: { url: provider.url } }))
+    await section.getByRole('textbox', { name: /^Paste/ }).fill(provider.url)
+    await fill(section, 'Adds a remote server named', 'docs')
+    await press(section, 'Add')
     await shows(card('docs'), 'Needs sign-in')
     await shot('needs-sign-in')
     assert.equal(await signInThrough(card('docs'), 'Sign in'), 'Signed in to docs')
@@ -148,7 +150,9 @@ test('Settings → MCP', async t => {
     await page.keyboard.press('Escape')
     await addWorkspace(page, project)
     await openSettings(page)
-    await section.getByRole('combobox', { name: 'Workspace' }).selectOption(project)
+    await shows(section, 'project has servers that wait for your approval.')
+    await shot('awaiting-approval')
+    await press(section, 'Review')
 
     const question = section.getByRole('group', { name: 'lint' })
     await shows(question, /"MODE": "\$\{HOME\}"/)

@@ -57,7 +57,6 @@ test('Settings → MCP', async t => {
     dsh.writeMcp({ mcpServers: { talker: talker.entry, failer: failer.entry, unreadable: { url: MARKUP } } })
 
     await shows(card('failer'), /<img src=x/)
-    await shows(section, 'Some settings were not loaded')
     await shows(card('talker'), /^1 tool/)
     await toggle(card('talker'))
     await press(card('talker'), /<img src=x/)
@@ -71,6 +70,16 @@ test('Settings → MCP', async t => {
     assert.equal(await section.locator('img, b, a').count(), 0)
     assert.equal(await page.evaluate(() => window.ran), undefined)
     assert.equal(await section.evaluate(element => element.scrollWidth - element.clientWidth), 0)
+  })
+
+  await t.test('an entry that cannot be read is named, and can be deleted', async () => {
+    const problems = section.locator('section', { hasText: 'Some settings were not loaded' })
+    await shows(problems, /mcp\.json/)
+    await press(problems, 'Delete')
+    await shot('problems')
+    await press(problems, 'Delete')
+    await problems.waitFor({ state: 'detached' })
+    assert.deepEqual(Object.keys(entries()), ['talker', 'failer'])
   })
 
   await t.test('a changed tool shows its difference, and its permission is asked again', async t => {

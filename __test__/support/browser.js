@@ -11,7 +11,7 @@ import { join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { findChromium } from '../../scripts/lib/system.js'
 
-const PATIENCE_MS = Number(process.env.TMP_PATIENCE ?? 60_000)
+const PATIENCE_MS = 60_000
 
 /**
  * Opens a fresh dsh home's page, past its first-run notice, in a browser that `t.after` closes. `page.errors` collects
@@ -30,6 +30,7 @@ export async function openDsh(t, url, options) {
   page.on('pageerror', error => page.errors.push(error))
   await page.goto(url)
   await page.getByRole('button', { name: 'Continue' }).click()
+  await page.getByRole('dialog').waitFor({ state: 'hidden' })
   return page
 }
 

@@ -50,6 +50,11 @@ export function workspaceRoutes({ ctx }) {
     'POST /workspaces/server-state': changing((hub, workspace, body) =>
       hub.request('setEnabled', { workspace, server: body.name, enabled: flag(body, 'enabled'), inWorkspace: true }),
     ),
+    'GET /workspaces/pending': async ({ hub }) => {
+      const all = await listWorkspaces(ctx)
+      const pending = await Promise.all(all.map(({ path }) => awaitsApproval(hub, path)))
+      return { workspaces: all.filter((_, index) => pending[index]) }
+    },
     'GET /workspaces/trust': ({ hub, query }) => hub.request('pendingTrust', { workspace: requirePath(query.path) }),
     'POST /workspaces/trust': changing((hub, workspace, body) =>
       hub.request('trust', { workspace, trusted: flag(body, 'trusted'), fingerprints: body.fingerprints }),
@@ -68,6 +73,16 @@ async function describe(hub, path) {
   const trustPending = ownServers.filter(({ status }) => status === 'untrusted').map(({ name }) => name)
   const error = problems.map(problem => problem.error.message).join('\n')
   return { path, servers: ownServers.map(flatten), exclude, disabled, error, trusted: !trustPending.length, trustPending }
+}
+
+/**
+ * A workspace whose files cannot be read has nothing to approve, and must not hide the others.
+ * @param {Call['hub']} hub
+ * @param {string} workspace
+ */
+async function awaitsApproval(hub, workspace) {
+  const pending = await hub.request('pendingTrust', { workspace }).catch(() => undefined)
+  return !!pending?.entries.some(({ spec }) => spec.enabled !== false)
 }
 
 /**

@@ -39,8 +39,9 @@ export const form = {
   'field.toolRules': ['Tool rules', '工具规则'],
 
   'hint.lines': ['One on each line.', '每行一个。'],
-  'hint.env': ['NAME=value on each line. Leave ******** to keep a saved value.', '每行一个 NAME=value。保留 ******** 即沿用已保存的值。'],
-  'hint.headers': ['Name: value on each line. Leave ******** to keep a saved value.', '每行一个 Name: value。保留 ******** 即沿用已保存的值。'],
+  'hint.env': ['NAME=value on each line.', '每行一个 NAME=value。'],
+  'hint.headers': ['Name: value on each line.', '每行一个 Name: value。'],
+  'hint.mask': ['Leave ******** to keep the saved value.', '保留 ******** 即沿用已保存的值。'],
   'hint.headerEnv': ['Header: VARIABLE on each line.', '每行一个 Header: VARIABLE。'],
   'hint.toolRules': ['tool=allow, ask or off on each line. * stands for the rest.', '每行一个 tool=allow、ask 或 off。* 表示其余工具。'],
   'hint.token': [

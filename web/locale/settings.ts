@@ -12,7 +12,7 @@ export const settings = {
   'copy.done': ['Copied', '已复制'],
   'copy.failed': ['Could not copy', '无法复制'],
   delete: ['Delete', '删除'],
-  'delete.question': ['Delete {name}, along with its saved sign-in and keys?', '删除 {name} 及其保存的登录和密钥？'],
+  'delete.question': ['Delete “{name}”? Its sign-in and saved keys go with it.', '删除“{name}”？其登录和已保存的密钥将一并删除。'],
   retry: ['Retry', '重试'],
   save: ['Save', '保存'],
   'list.more': ['Show more ({count})', '显示更多（{count}）'],
@@ -20,10 +20,7 @@ export const settings = {
 
   'page.title': ['MCP servers', 'MCP 服务器'],
   'page.intro': ['Connect MCP servers to give the model their tools.', '连接 MCP 服务器，让模型使用它们的工具。'],
-  'page.introWorkspace': [
-    'Servers that you add here are saved in this workspace, and reach only its sessions.',
-    '在此添加的服务器保存在该工作区中，仅供其会话使用。',
-  ],
+  'page.introWorkspace': ['Servers that you add now are for this workspace alone.', '现在添加的服务器仅供此工作区使用。'],
   'page.crashed': ['The MCP page failed: {reason}', 'MCP 页面出错：{reason}'],
   'problems.title': ['Some settings were not loaded', '部分配置未能加载'],
 
@@ -162,6 +159,8 @@ export const settings = {
     "These come from the project's files, and can run programs and read your variables. Nothing starts until you approve.",
     '以下配置来自项目文件，可以运行程序并读取你的环境变量。批准之前不会启动任何内容。',
   ],
+  'trust.waitingIn': ['{title} has servers that wait for your approval.', '{title} 中有服务器等待你的批准。'],
+  'trust.review': ['Review', '查看'],
   'trust.changed': ['Changed since approval', '批准后已变更'],
   'trust.approve': ['Approve', '批准'],
   'trust.approveAll': ['Approve all {count}', '批准全部 {count} 个'],
@@ -177,6 +176,7 @@ export const settings = {
   ],
   'onDemand.onHint': ['The model searches for tools instead of being sent them all.', '模型按需搜索工具，而不是一次接收全部工具。'],
   'onDemand.offHint': ['The model is sent every tool with each request.', '每次请求都会向模型发送全部工具。'],
+  'onDemand.costNone': ['MCP now adds no tools to requests.', '目前 MCP 未向请求添加任何工具。'],
   'onDemand.cost': ['MCP now adds about {tokens} tokens to each request, for {tools}.', '目前 MCP 为每次请求增加约 {tokens} token（{tools}）。'],
   'onDemand.costBrokered': [
     'MCP now adds about {tokens} tokens to each request instead of {all}, with {tools} on demand.',

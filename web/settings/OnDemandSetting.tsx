@@ -10,14 +10,9 @@ const MODES: OnDemand[] = ['auto', 'on', 'off']
 
 export function OnDemandSetting({ mode, cost }: { mode: OnDemand; cost: Cost }) {
   const { value, choose, error } = useChoice(mode, client.setOnDemand)
-  const figures = {
-    tokens: formatCount(cost.tokens),
-    all: formatCount(cost.tokensIfDirect),
-    tools: formatTools(cost.hiddenTools || cost.directTools),
-  }
 
   return (
-    <section className="divided">
+    <section className="divided stack tight">
       <div className="row">
         <h3 className="grow">{t('onDemand.title')}</h3>
         <Segments
@@ -28,8 +23,15 @@ export function OnDemandSetting({ mode, cost }: { mode: OnDemand; cost: Cost }) 
         />
       </div>
       <p className="hint">{t(`onDemand.${value}Hint`)}</p>
-      <p className="note">{t(cost.hiddenTools > 0 ? 'onDemand.costBrokered' : 'onDemand.cost', figures)}</p>
+      <p className="note">{describeCost(cost)}</p>
       <Alert error={error} />
     </section>
   )
+}
+
+function describeCost({ tokens, tokensIfDirect, directTools, hiddenTools }: Cost) {
+  if (tokens === 0) return t('onDemand.costNone')
+  if (hiddenTools === 0) return t('onDemand.cost', { tokens: formatCount(tokens), tools: formatTools(directTools) })
+  const [now, all] = [tokens, tokensIfDirect].map(formatCount)
+  return t('onDemand.costBrokered', { tokens: now, all, tools: formatTools(hiddenTools) })
 }

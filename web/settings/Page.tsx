@@ -8,14 +8,20 @@ import { AddServers } from './add/AddServers'
 import { UndermindOffer } from './add/UndermindOffer'
 import { type PageState, client } from './client'
 import { Alert } from './controls/Alert'
-import { HEADING_ID } from './focus'
+import { HEADING_ID, focusPage } from './focus'
 import { useLive } from './useLive'
+import { AwaitingApproval } from './workspace/AwaitingApproval'
 import { WorkspacePicker } from './workspace/WorkspacePicker'
 import { WorkspaceServers } from './workspace/WorkspaceServers'
 
 export function Page() {
   const [workspace, setWorkspace] = useState<string>()
   const { value: state, error, stale } = useLive(workspace ?? '', signal => client.state(workspace, signal))
+
+  function review(path: string) {
+    setWorkspace(path)
+    focusPage()
+  }
 
   return (
     <>
@@ -27,6 +33,7 @@ export function Page() {
       </div>
       <p className="intro">{t(workspace ? 'page.introWorkspace' : 'page.intro')}</p>
       <Alert error={error} />
+      {!workspace && <AwaitingApproval onReview={review} />}
       {state && !stale && <Contents key={workspace} state={state} workspace={workspace} />}
     </>
   )
@@ -40,7 +47,7 @@ function Contents({ state, workspace }: { state: PageState; workspace?: string }
   return (
     <>
       <AddServers workspace={workspace} offerImports={servers.length === 0} />
-      <Problems state={state} />
+      <Problems state={state} workspace={workspace} />
       {workspace && <WorkspaceServers workspace={workspace} servers={own} />}
       {workspace && globals.length > 0 && (
         <div>

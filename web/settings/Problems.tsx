@@ -1,20 +1,36 @@
+import type { Problem } from '../../types'
 import { t } from '../locale'
-import type { PageState } from './client'
+import { type PageState, client } from './client'
+import { DeleteButton } from './controls/DeleteButton'
 import { usePaged } from './controls/usePaged'
 
-/** Entries and fields that could not be read, and whatever the host refused us. Each message names its own file and line. */
-export function Problems({ state: { problems, warnings, refusals } }: { state: PageState }) {
-  const messages = [...problems, ...warnings].map(({ error }) => error.message)
-  const [shown, more] = usePaged([...messages, ...refusals], 5)
+const PAGE = 5
+
+/** Entries and fields that could not be read, each with its file and line, and whatever the host refused us. */
+export function Problems({ state, workspace }: { state: PageState; workspace?: string }) {
+  // An entry that has a card, such as the last good one, is deleted there.
+  const hasCard = ({ id }: Problem) => state.servers.some(server => server.id === id)
+  const [shown, more] = usePaged<{ text: string; orphan?: Problem }>(
+    [
+      ...state.problems.map(problem => ({ text: problem.error.message, orphan: hasCard(problem) ? undefined : problem })),
+      ...[...state.warnings.map(({ error }) => error.message), ...state.refusals].map(text => ({ text })),
+    ],
+    PAGE,
+  )
   if (shown.length === 0) return null
+
   return (
-    <section role="alert" className="panel attention stack">
+    <section className="panel attention stack" aria-live="polite">
       <h3>{t('problems.title')}</h3>
-      {shown.map((message, index) => (
-        <p key={index} className="note">
-          {message}
-        </p>
-      ))}
+      {shown.map(({ text, orphan }, index) => {
+        const { id, name } = orphan ?? {}
+        return (
+          <div key={`${index} ${text}`} className="row wrap">
+            <p className="note grow">{text}</p>
+            {id && name && <DeleteButton name={name} remove={() => client.remove({ id, workspace: workspace ?? null })} />}
+          </div>
+        )
+      })}
       {more}
     </section>
   )

@@ -5,9 +5,14 @@ import { request } from '../api'
 
 export type Output<Name extends keyof Operations> = Operations[Name]['output']
 
+export interface Workspace {
+  path: string
+  title: string
+}
+
 export interface PageState extends Output<'servers'> {
   cost: Output<'cost'>
-  workspaces: { path: string; title: string }[]
+  workspaces: Workspace[]
   /** What the host would not let the plugin do. */
   refusals: string[]
 }
@@ -31,7 +36,8 @@ export interface Entry {
 
 export type ToolReply = Pick<CallReply, 'isError' | 'blocks'>
 
-type Workspace = string | undefined
+/** A workspace's path, or none for the user's own file. */
+type Scope = string | undefined
 type Addressed = Pick<ServerView, 'id' | 'workspace'>
 type Saved = { server: { id: string } }
 
@@ -44,19 +50,19 @@ function post<Reply>(server: Addressed, rest: string, body?: object) {
 }
 
 export const client = {
-  state: (workspace: Workspace, signal: AbortSignal) =>
+  state: (workspace: Scope, signal: AbortSignal) =>
     request<PageState>('GET', '/state', { query: { workspace }, signal }),
   setOnDemand: (mode: OnDemand) => request('POST', '/settings/on-demand', { body: { mode } }),
 
   preview: (text: string, signal: AbortSignal) =>
     request<PastePreview>('POST', '/paste/preview', { body: { text }, signal }),
-  paste: (workspace: Workspace, text: string, names: Record<number, string | null>) =>
+  paste: (workspace: Scope, text: string, names: Record<number, string | null>) =>
     request<PasteOutcome>('POST', '/paste', { query: { workspace }, body: { text, names } }),
-  add: (workspace: Workspace, entry: Entry) =>
+  add: (workspace: Scope, entry: Entry) =>
     request<Saved>('POST', '/servers', { query: { workspace }, body: flat(entry) }),
-  imports: (workspace: Workspace, signal: AbortSignal) =>
+  imports: (workspace: Scope, signal: AbortSignal) =>
     request<Output<'findImports'>>('GET', '/imports', { query: { workspace }, signal }),
-  import: (workspace: Workspace, select: { source: string; name: string; rename?: string }[]) =>
+  import: (workspace: Scope, select: { source: string; name: string; rename?: string }[]) =>
     request<Output<'import'>>('POST', '/imports', { query: { workspace }, body: { select } }),
 
   update: (server: Addressed, entry: Entry) =>
@@ -85,6 +91,7 @@ export const client = {
       signal,
     }),
 
+  awaitingApproval: () => request<{ workspaces: Workspace[] }>('GET', '/workspaces/pending'),
   pendingTrust: (path: string, signal: AbortSignal) =>
     request<Output<'pendingTrust'>>('GET', '/workspaces/trust', { query: { path }, signal }),
   trust: (path: string, fingerprints: string[]) =>

@@ -3,10 +3,10 @@ import { t } from '../../locale'
 import { client } from '../client'
 import { ActionButton } from '../controls/ActionButton'
 import { Alert } from '../controls/Alert'
+import { DeleteButton } from '../controls/DeleteButton'
 import { focusCard } from '../focus'
 import { formatMoment } from '../format'
 import { useAction } from '../useAction'
-import { DeleteButton } from './DeleteButton'
 
 const CONNECT_LABELS: Partial<Record<ServerStatus, 'server.start' | 'server.reconnect'>> = {
   configured: 'server.start',

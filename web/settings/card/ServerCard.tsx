@@ -38,7 +38,7 @@ function Card({ server, workspace }: Props) {
   return (
     <li className={`card${open ? ' open' : ''}${inactive ? ' inactive' : ''}`} aria-label={server.name}>
       <div className="card-head row">
-        <h4 className="grow">
+        <h3 className="grow">
           <button
             type="button"
             id={cardButtonId(server.id)}
@@ -60,7 +60,7 @@ function Card({ server, workspace }: Props) {
             </span>
             <span className="hint clip">{formatTarget(server.spec)}</span>
           </button>
-        </h4>
+        </h3>
         {!inactive && <NextStep server={server} action={action} />}
         {(hidingIn || server.source !== 'host') && (
           <Switch
@@ -71,7 +71,7 @@ function Card({ server, workspace }: Props) {
         )}
       </div>
       <div className="card-note stack">
-        {reason && <p className={`${reason.tone}${open ? '' : ' clamp'}`}>{reason.text}</p>}
+        {reason && <p className={`${reason.tone} ${open ? 'prose' : 'clamp'}`}>{reason.text}</p>}
         {action.error?.message !== reason?.text && <Alert error={action.error} />}
         <Alert error={on.error} />
         {server.oauth?.authorizeUrl && (

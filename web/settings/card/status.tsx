@@ -45,6 +45,9 @@ export function reasonOf(server: ServerView) {
   if (lacksScope(server)) {
     return warning(oauth?.insufficientScope ? t('login.scope', { scope: oauth.insufficientScope }) : error?.message)
   }
-  if (status === 'needs-auth') return warning(oauth?.lastLogin?.message ?? oauth?.lastRefreshError)
+  if (status === 'needs-auth') {
+    const wasCancelled = oauth?.lastLogin?.code === 'login_aborted'
+    return warning((wasCancelled ? undefined : oauth?.lastLogin?.message) ?? oauth?.lastRefreshError)
+  }
   return warning(oauth?.lastRefreshError ?? oauth?.warning)
 }

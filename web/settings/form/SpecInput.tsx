@@ -4,6 +4,9 @@ import { type ControlProps, Field } from '../controls/Field'
 import { isOAuth, keyOf } from './edits'
 import type { FormField, SpecField } from './fields'
 
+/** What the API shows in place of a saved secret. */
+const MASK = '********'
+
 interface Props {
   field: FormField
   text: string
@@ -15,6 +18,7 @@ export function SpecInput({ field, text, error, onChange }: Props) {
   const { path, format, choices, hint, example, wide, secret } = field
   // OAuth overrides go by their names in mcp.json, which are the ones that the manual and providers use.
   const label = isOAuth(path) ? keyOf(path) : t(`field.${path as SpecField}`)
+  const hints = [hint, text.includes(MASK) ? ('hint.mask' as const) : undefined].filter(key => key !== undefined)
 
   function control(labelled: ControlProps) {
     const props = {
@@ -43,7 +47,7 @@ export function SpecInput({ field, text, error, onChange }: Props) {
 
   return (
     <div className={wide ? 'wide' : undefined}>
-      <Field label={label} hint={hint && t(hint)} error={error}>
+      <Field label={label} hint={hints.map(key => t(key)).join(' ') || undefined} error={error}>
         {control}
       </Field>
     </div>

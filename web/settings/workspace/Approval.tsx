@@ -26,7 +26,7 @@ export function Approval({ workspace }: { workspace: string }) {
           <div className="row">
             <span className="fixed">{entry.name}</span>
             {entry.changed && <span className="tag changed">{t('trust.changed')}</span>}
-            <span className="hint clip grow">{entry.file.replace(workspace, '.')}</span>
+            <span className="hint clip grow">{entry.file.startsWith(workspace) ? entry.file.slice(workspace.length + 1) : entry.file}</span>
             <ActionButton variant={entries.length > 1 ? 'outline' : 'primary'} busy={action.busy} onClick={() => approve([entry])}>
               {t('trust.approve')}
             </ActionButton>

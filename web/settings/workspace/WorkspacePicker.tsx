@@ -1,8 +1,8 @@
 import { t } from '../../locale'
-import type { PageState } from '../client'
+import type { Workspace } from '../client'
 
 interface Props {
-  workspaces: PageState['workspaces']
+  workspaces: Workspace[]
   value: string | undefined
   onChange: (path: string | undefined) => void
 }

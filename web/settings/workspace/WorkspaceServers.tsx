@@ -8,15 +8,18 @@ import { focusPage } from '../focus'
 import { useAction } from '../useAction'
 import { Approval } from './Approval'
 
+const isUntrusted = ({ status }: ServerView) => status === 'untrusted'
+/** The other two hide whether there is an approval. */
+const isApproved = ({ status }: ServerView) => !['untrusted', 'conflict', 'disabled'].includes(status)
+
 export function WorkspaceServers({ workspace, servers }: { workspace: string; servers: ServerView[] }) {
   const action = useAction()
-  const isUntrusted = ({ status }: ServerView) => status === 'untrusted'
 
   return (
     <>
       <div className="row">
         <h3 className="grow">{t('workspace.own')}</h3>
-        {!servers.every(isUntrusted) && (
+        {servers.some(isApproved) && (
           <ActionButton
             variant="ghost"
             className="quiet"

@@ -1,10 +1,10 @@
 import { useId, useRef, useState } from 'react'
 import { t } from '../../locale'
-import { ActionButton } from '../controls/ActionButton'
-import { Alert } from '../controls/Alert'
-import { onEscape } from '../controls/escape'
 import { focusPage } from '../focus'
 import { useAction } from '../useAction'
+import { ActionButton } from './ActionButton'
+import { Alert } from './Alert'
+import { onEscape } from './escape'
 
 /** Asks in place. The host's dialog would close Settings along with itself on Escape. */
 export function DeleteButton({ name, remove }: { name: string; remove: () => Promise<unknown> }) {
