@@ -15,13 +15,17 @@ const PATIENCE_MS = 60_000
 
 /**
  * Opens a fresh dsh home's page, past its first-run notice, in a browser that `t.after` closes. `page.errors` collects
- * uncaught errors. `options` are those of Playwright's `newContext`.
+ * uncaught errors. `options` are those of Playwright's `newContext`, and `args` for Chromium.
  */
-export async function openDsh(t, url, options) {
+export async function openDsh(t, url, { args = [], ...options } = {}) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     // No test may leave the machine, whatever a page asks for.
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost', '--no-proxy-server'],
+    args: [
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost',
+      '--no-proxy-server',
+      ...args,
+    ],
   })
   t.after(() => browser.close())
   const context = await browser.newContext({ locale: 'en-US', viewport: { width: 1280, height: 900 }, ...options })

@@ -99,7 +99,8 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
      * `createSession(cwd)` gives a session's id, and `prompt(id, script)` gives `{ requests, results }`.
      */
     async web(options = {}) {
-      const run = await launch('web', ['--no-open', '--port', String(options.port ?? 0)], options)
+      const args = ['--no-open', '--port', String(options.port ?? 0), ...(options.args ?? [])]
+      const run = await launch('web', args, options)
       const url = (await run.printed(/dsh web: (http\S+)\s/))[1].replace(/\/$/, '')
       return {
         ...run,
