@@ -39,6 +39,10 @@ fn key_of(option: &str) -> Option<&'static str> {
     OPTIONS.iter().find(|(spellings, _)| spellings.contains(&option)).map(|(_, key)| *key)
 }
 
+fn is_address(word: &str) -> bool {
+    word.contains("://") && !word.contains(' ')
+}
+
 fn is_assignment(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, _)| template::is_variable_name(name))
 }
@@ -55,7 +59,7 @@ pub fn read_add_arguments(arguments: &[String]) -> Result<AddLine> {
             // Claude Code takes several values after one `-e`.
             word if is_assignment(word) => line.set("env", word)?,
             word if word.trim_start().starts_with('{') => line.snippet = Some(word.to_owned()),
-            word if word.contains("://") && !word.contains(' ') => line.set("url", word)?,
+            word if is_address(word) => line.set("url", word)?,
             word if line.name.is_none() => line.name = Some(word.to_owned()),
             _ => {
                 if let Some(option) = after.iter().find(|word| key_of(word).is_some()) {
@@ -116,7 +120,7 @@ impl AddLine {
                 return Err(misuse("No address or command was given", "Write NAME URL, or NAME -- COMMAND ARGUMENTS"));
             }
             [] => {}
-            [address] if address.starts_with("http") && address.contains("://") => self.set("url", address)?,
+            [address] if is_address(address) => self.set("url", address)?,
             // One quoted word may be a whole command line, which the reader splits.
             [line] => self.entry["command"] = json!(line),
             _ => self.entry["command"] = json!(command),

@@ -13,10 +13,14 @@ mod naming;
 mod paste;
 mod remote_wrapper;
 mod resolve;
+#[cfg(test)]
+mod schema;
 mod secrets;
 mod shapes;
 mod submitted;
 mod template;
+#[cfg(test)]
+mod tests;
 mod trust;
 pub mod undermind;
 mod validate;

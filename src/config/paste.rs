@@ -60,14 +60,12 @@ pub fn read_pasted(text: &str) -> Result<Pasted> {
 
 /// The words of a command line: another client's `mcp add`, or the server's own command or address.
 fn read_words(words: &[String]) -> Result<Pasted> {
-    let add = words.iter().take(3).position(|word| matches!(word.as_str(), "add" | "add-json"));
-    match (
-        add.filter(|at| *at > 0 && words[at - 1].ends_with("mcp") || *at == 1 && words[0] == "dsh-mcp-native"),
-        words,
-    ) {
-        (Some(at), _) => read_add(&words[at + 1..]),
-        (None, [address]) if address.contains("://") => read_add(words),
-        (None, _) => read_add(&[&["--".to_owned()], words].concat()),
+    let is_add = |pair: &[String]| {
+        matches!(pair[0].as_str(), "mcp" | "dsh-mcp-native") && matches!(pair[1].as_str(), "add" | "add-json")
+    };
+    match words.windows(2).take(2).position(is_add) {
+        Some(at) => read_add(&words[at + 2..]),
+        None => read_add(&[&["--".to_owned()], words].concat()),
     }
 }
 

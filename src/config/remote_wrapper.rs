@@ -5,19 +5,15 @@ use serde_json::{Value, json};
 use super::fields::{Format, Reading, read_entry};
 use crate::entry::Spec;
 
+const WRAPPER: &str = "mcp-remote";
 /// What may come before the package's name.
 const LAUNCHERS: &[&str] = &["npx", "pnpx", "bunx", "pnpm", "yarn", "dlx", "cmd", "c", "-y", "--yes", "-p", "-q"];
 
 pub fn unwrap_remote(mut reading: Reading) -> Reading {
     let spec = &reading.spec;
     let words: Vec<&str> = spec.command.iter().chain(spec.args.iter().flatten()).map(String::as_str).collect();
-    let stem =
-        |word: &&str| word.rsplit(['/', '\\']).next().and_then(|name| name.split(['@', '.']).next()).map(str::to_owned);
-    let is_wrapper = |word: &&str| stem(word).is_some_and(|stem| stem == "mcp-remote");
-    let start = words
-        .iter()
-        .take_while(|word| is_wrapper(word) || stem(word).is_some_and(|stem| LAUNCHERS.contains(&&*stem)))
-        .count();
+    let is_wrapper = |word: &&str| program(word) == WRAPPER;
+    let start = words.iter().take_while(|word| is_wrapper(word) || LAUNCHERS.contains(&program(word))).count();
     if !words[..start].iter().any(is_wrapper) {
         return reading;
     }
@@ -36,6 +32,12 @@ pub fn unwrap_remote(mut reading: Reading) -> Reading {
         None => reading.notes.push("It still runs mcp-remote, because some of its options have no match here.".into()),
     }
     reading
+}
+
+/// A program's or a package's name, without folder, version or extension.
+fn program(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().filter(|_| !word.contains("://"));
+    name.and_then(|name| name.split(['@', '.']).next()).unwrap_or_default()
 }
 
 fn remote_entry(spec: &Spec, arguments: &[&str]) -> Option<Value> {

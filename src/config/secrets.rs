@@ -112,8 +112,8 @@ impl<F: FnMut(&str, &str) -> String> Finder<F> {
     }
 
     fn argument(&mut self, previous: &str, argument: &str) -> String {
-        let option = previous.strip_prefix('-').filter(|option| !option.contains('=') && !option.starts_with("-no-"));
         let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+        let option = previous.strip_prefix('-').filter(|option| is_name(option) && !option.starts_with("-no-"));
         if let Some(option) = option.filter(|option| has_secret_name(option) && !argument.starts_with('-')) {
             return self.part(option.trim_start_matches('-'), argument, !is_harmless(argument));
         }

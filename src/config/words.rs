@@ -21,7 +21,7 @@ pub fn split(field: &str, line: &str) -> Result<Vec<String>> {
 
 /// Whether `command` is a program with its arguments, rather than a path with a space in it.
 pub fn is_command_line(command: &str) -> bool {
-    let Some((first, rest)) = command.split_once(char::is_whitespace) else { return command.starts_with(['"', '\'']) };
+    let Some((first, rest)) = command.split_once(' ') else { return command.starts_with(['"', '\'']) };
     let is_option = |word: &str| word.len() > 1 && word.starts_with('-');
     first.starts_with(['"', '\'']) || !first.contains(['/', '\\']) || rest.split_whitespace().any(is_option)
 }

@@ -16,6 +16,7 @@ pub struct Client {
 
 pub const MANAGER: &str = "dsh-mcp-manager";
 pub const CLAUDE_CODE: &str = "claude-code";
+const CLINE_FILE: &str = "cline_mcp_settings.json";
 
 /// Of two servers with one name the first is imported, so the one source with logins leads.
 pub const CLIENTS: &[Client] = &[
@@ -115,13 +116,10 @@ impl Client {
     /// The client that keeps a file where `file` is, in anybody's home or project.
     pub fn owning(file: &Path) -> Option<&'static Self> {
         let is_at = |pattern: &&str| {
-            let tail = pattern
-                .rsplit("*/")
-                .next()
-                .and_then(|tail| tail.split_once('/').map_or(Some(tail), |(_, tail)| Some(tail)));
-            let is_telling = |tail: &&str| *tail != "mcp.json";
-            tail.filter(is_telling).is_some_and(|tail| file.ends_with(tail))
-                || pattern.ends_with("cline_mcp_settings.json") && file.ends_with("cline_mcp_settings.json")
+            let (_, tail) = pattern.rsplit_once("*/").or_else(|| pattern.split_once('/')).unwrap_or_default();
+            // Cline's file has the same name in every editor that hosts it. A plain `mcp.json` could be anybody's.
+            let tail = if tail.ends_with(CLINE_FILE) { CLINE_FILE } else { tail };
+            tail != "mcp.json" && file.ends_with(tail)
         };
         CLIENTS.iter().find(|client| client.files.iter().any(is_at))
     }

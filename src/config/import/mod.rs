@@ -140,13 +140,14 @@ impl Config {
             Error::new(Code::NotFound, format!("{} does not exist", file.display())).next_step("Check the path")
         })?;
         let located = |fault: Fault| Problem::new(&file, fault.line, None, fault.error).error;
-        let by_extension = |fallback: Option<_>| match file.extension().and_then(|extension| extension.to_str()) {
-            Some("toml") => Document::from_toml(&text).map(|document| (document, Format::Literal)),
-            Some("yml" | "yaml") => rows::read(&text).map(|document| (document, Format::Foreign)),
-            _ => fallback.unwrap_or_else(|| Document::from_json(&text).map(|document| (document, Format::Foreign))),
+        let as_json = || Document::from_json(&text).map(|document| (document, Format::Foreign));
+        let read = match (file.extension().and_then(|extension| extension.to_str()), client) {
+            (Some("toml"), _) => Document::from_toml(&text).map(|document| (document, Format::Literal)),
+            (Some("yml" | "yaml"), _) => rows::read(&text).map(|document| (document, Format::Foreign)),
+            (_, Some(_)) => as_json(),
+            (_, None) => read_any_document(&text).unwrap_or_else(as_json),
         };
-        let (document, format) =
-            by_extension(client.is_none().then(|| read_any_document(&text)).flatten()).map_err(located)?;
+        let (document, format) = read.map_err(located)?;
         let format = client.map_or(format, |client| client.format);
         Ok(match (source.client.as_str(), folders.workspace) {
             (MANAGER, _) => self.manager_sources(source, document, folders),

@@ -1,0 +1,84 @@
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { scriptedServer } from '../fixtures/scripted/index.js'
+import { createHub, scratchFolder, writeFile } from '../support/hub.js'
+
+const APPS = { win32: 'AppData/Roaming', darwin: 'Library/Application Support' }[process.platform] ?? '.config'
+const EXTENSIONS = `${APPS}/Code/User/globalStorage`
+
+/** The client, its sample, and where in a home it keeps that file. */
+const SAMPLES = [
+  ['claude-code', 'claude-code.json', '.claude.json'],
+  ['claude-desktop', 'claude-desktop.json', `${APPS}/Claude/claude_desktop_config.json`],
+  ['cursor', 'cursor.json', '.cursor/mcp.json'],
+  ['vscode', 'vscode.jsonc', `${APPS}/Code/User/mcp.json`],
+  ['codex', 'codex.toml', '.codex/config.toml'],
+  ['gemini', 'gemini.json', '.gemini/settings.json'],
+  ['windsurf', 'windsurf.json', '.codeium/windsurf/mcp_config.json'],
+  ['opencode', 'opencode-1.json', '.config/opencode/opencode.json'],
+  ['opencode', 'opencode-2.jsonc', '.config/opencode/opencode.jsonc'],
+  ['zed', 'zed.jsonc', process.platform === 'win32' ? `${APPS}/Zed/settings.json` : '.config/zed/settings.json'],
+  ['cline', 'cline.json', `${EXTENSIONS}/saoudrizwan.claude-dev/settings/cline_mcp_settings.json`],
+  ['roo', 'cline.json', `${EXTENSIONS}/rooveterinaryinc.roo-cline/settings/mcp_settings.json`],
+  ['dsh', 'dsh.yml', 'profiles/web/cordis.patch.yml'],
+  ['dsh-mcp-manager', 'dsh-mcp-manager.json', '.dsh/mcp-manager.json'],
+]
+
+for (const [client, sample, place] of SAMPLES) {
+  test(`${sample} imports from ${client} and connects`, async t => {
+    const [remote, local] = [await scriptedServer(t, { transport: 'http' }), await scriptedServer(t)]
+    const [BRIDGE, PORT] = local.entry.args
+    const values = { URL: remote.entry.url, NODE: local.entry.command, BRIDGE, PORT }
+    const text = readFileSync(new URL(`samples/${sample}`, import.meta.url), 'utf8')
+      .replace(/@([A-Z]+)@/g, (_, name) => JSON.stringify(values[name]).slice(1, -1))
+    const hub = createHub(t, { env: { SAMPLE_TOKEN: 'sample-token', SAMPLE_PORT: PORT } })
+    writeFile(join(hub.home, place), text)
+    writeFile(join(hub.home, 'token.txt'), 'sample-token\n')
+
+    const { sources } = await hub.request('findImports', {})
+    assert.deepEqual(sources.map(source => [source.client, source.problems]), [[client, []]])
+    assert.doesNotMatch(JSON.stringify(sources), /Bearer sample-token|not a known field/)
+    const { imported } = await hub.request('import', {})
+    assert.deepEqual(imported.map(server => server.name), ['remote', 'local'])
+
+    await hub.settle()
+    for (const name of ['remote', 'local']) assert.equal(await hub.text(`mcp__${name}__echo`, { a: 1 }), '{"a":1}')
+    assert.equal(remote.received('tools/call')[0].headers.authorization, 'Bearer sample-token')
+    const { timeout } = (await hub.request('server', { server: 'remote' })).spec
+    assert.equal(timeout, /timeout/i.test(text) ? 90_000 : undefined)
+    assert.doesNotMatch(readFileSync(join(hub.home, 'mcp.json'), 'utf8'), /Bearer sample-token/)
+    assert.equal(readFileSync(join(hub.home, place), 'utf8'), text)
+
+    const again = await hub.request('import', {})
+    assert.deepEqual([again.imported, again.skipped.map(server => server.present)], [[], [true, true]])
+  })
+}
+
+test("a project's own files need approval after import, and the user's private ones do not", async t => {
+  const [hub, workspace] = [createHub(t), scratchFolder()]
+  const servers = name => ({ mcpServers: { [name]: { url: `https://${name}.test`, headers: { 'X-Key': 'their-key' } } } })
+  writeFile(join(workspace, '.cursor/mcp.json'), servers('cloned'))
+  writeFile(join(hub.home, '.claude.json'), { projects: { [workspace]: servers('mine'), '/elsewhere': servers('other') } })
+  await hub.request('import', { workspace })
+  const listed = (await hub.request('servers', { workspace })).servers
+  assert.deepEqual(listed.map(({ name, status }) => [name, status]), [['mine', 'configured'], ['cloned', 'untrusted']])
+  assert.doesNotMatch(readFileSync(join(workspace, '.dsh/dshmm/mcp.json'), 'utf8'), /their-key/)
+})
+
+test('one broken file or entry, or a name that two clients use, stops nothing else', async t => {
+  const hub = createHub(t, { passive: true })
+  writeFile(join(hub.home, '.claude.json'), '{\n"mcpServers": ')
+  writeFile(join(hub.home, '.cursor/mcp.json'), { mcpServers: { bad: {}, 'My Docs': { url: 'https://a.test' } } })
+  writeFile(join(hub.home, '.codex/config.toml'), '[mcp_servers.My-Docs]\nurl = "https://b.test"\n')
+  const { sources } = await hub.request('findImports', {})
+  assert.match(sources[0].problems[0].error.message, /\.claude\.json:2: /)
+  assert.deepEqual([sources[1].problems[0].name, sources[1].problems[0].line], ['bad', 3])
+
+  const { imported, skipped } = await hub.request('import', {})
+  assert.deepEqual([imported.map(server => server.name), skipped.map(server => server.present)], [['My-Docs'], [false]])
+  await hub.request('import', { select: [{ source: sources[2].id, name: 'My-Docs', rename: 'codex-docs' }] })
+  assert.equal((await hub.request('server', { server: 'codex-docs' })).spec.url, 'https://b.test')
+  await assert.rejects(hub.request('import', { select: [{ source: sources[2].id, name: 'gone' }] }), { code: 'not_found' })
+})

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict'
+import { createHash, randomBytes } from 'node:crypto'
+import { existsSync, readFileSync, rmSync, utimesSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { authorize, startOAuthServer } from '../fixtures/oauth-server.js'
+import { createHub, scratchFolder, writeFile } from '../support/hub.js'
+
+const ID = 'Zt7-pLm2cDe'
+
+/** Registers and signs in as another client would, and gives the `oauth` record that dsh-mcp-manager keeps. */
+async function signInElsewhere(server, account) {
+  const metadata = await (await fetch(`${server.issuer}/.well-known/openid-configuration`)).json()
+  const post = async (url, body, headers) => (await fetch(url, { method: 'POST', body, headers })).json()
+  const redirect = `${new URL(server.url).origin}/mcp-manager/callback/${ID}`
+  const client = { redirect_uris: [redirect], grant_types: ['authorization_code', 'refresh_token'], token_endpoint_auth_method: 'none' }
+  const { client_id } = await post(metadata.registration_endpoint, JSON.stringify(client), { 'content-type': 'application/json' })
+  const code_verifier = randomBytes(32).toString('base64url')
+  const common = { client_id, redirect_uri: redirect, resource: server.url }
+  const query = new URLSearchParams({
+    ...common,
+    response_type: 'code',
+    scope: 'mcp offline_access',
+    prompt: 'consent',
+    code_challenge: createHash('sha256').update(code_verifier).digest('base64url'),
+    code_challenge_method: 'S256',
+  })
+  const code = new URL(await authorize(`${metadata.authorization_endpoint}?${query}`, { account })).searchParams.get('code')
+  const form = new URLSearchParams({ ...common, grant_type: 'authorization_code', code, code_verifier })
+  const { access_token, refresh_token } = await post(metadata.token_endpoint, form)
+  assert.ok(refresh_token)
+  const tokens = { access_token, refresh_token, expires_at: Date.now() - 1000 }
+  return { clientId: client_id, redirect, authorizationServer: server.issuer, resource: server.url, tokens }
+}
+
+async function setUp(t, state) {
+  const server = await startOAuthServer({ rotate: true })
+  t.after(server.close)
+  const hub = createHub(t)
+  const file = join(hub.home, '.dsh', 'mcp-manager.json')
+  const docs = { id: ID, name: 'docs', type: 'http', url: server.url, authMode: 'oauth', oauth: await signInElsewhere(server, 'global') }
+  writeFile(file, { onDemandToolInjection: true, language: 'zh', servers: [docs], ...(await state?.(server)) })
+  return { server, hub, file, docs }
+}
+
+test('live logins move over and refresh, with no new sign-in', async t => {
+  const workspace = scratchFolder()
+  const { server, hub, file } = await setUp(t, async ({ url, issuer }) => {
+    const oauth = await signInElsewhere({ url, issuer }, 'project')
+    writeFile(join(workspace, '.dsh/dshmm/mcp.json'), { mcpServers: { wiki: { url }, moved: { url: 'https://other.test' } } })
+    return { workspaceTokens: { [`${workspace}\nwiki`]: { oauth }, [`${workspace}\nmoved`]: { oauth } } }
+  })
+  const [before, counts] = [readFileSync(file, 'utf8'), { ...server.counts }]
+  const { imported, backup } = await hub.request('import', {})
+  assert.deepEqual(imported.map(({ name, login }) => [name, login]), [['docs', true], ['wiki', true], ['moved', false]])
+  assert.match(imported[2].notes[0], /made for another address/)
+
+  await hub.settle()
+  assert.equal(await hub.text('mcp__docs__whoami'), 'global')
+  await server.expireTokens()
+  assert.equal(await hub.text('mcp__docs__whoami'), 'global')
+  assert.equal((await hub.request('server', { server: 'wiki', workspace })).status, 'untrusted')
+  const [wiki] = (await hub.request('pendingTrust', { workspace })).entries
+  await hub.request('trust', { workspace, fingerprints: [wiki.fingerprint] })
+  await hub.settle(workspace)
+  assert.equal(await hub.text('mcp__wiki__whoami', {}, { workspace }), 'project')
+  const { logins, registrations, refreshes, refusedGrants } = server.counts
+  assert.deepEqual([logins, registrations, refreshes, refusedGrants], [counts.logins, counts.registrations, 3, 0])
+
+  const { servers, onDemand } = await hub.request('servers', {})
+  assert.deepEqual([servers[0].id, servers[0].spec.clientId, onDemand], [ID, undefined, 'on'])
+  const left = JSON.parse(readFileSync(file, 'utf8'))
+  const holders = [left.servers[0], left.workspaceTokens[`${workspace}\nwiki`]]
+  assert.deepEqual([left.language, ...holders.map(holder => holder.oauth.tokens)], ['zh', undefined, undefined])
+  assert.equal(readFileSync(backup, 'utf8'), before)
+  assert.ok(!existsSync(`${file}.refresh.lock`))
+})
+
+test('nothing moves while that plugin is installed', async t => {
+  const { hub, file } = await setUp(t)
+  const before = readFileSync(file, 'utf8')
+  writeFile(join(hub.home, 'profiles/web/package.json'), { dsh: { profile: { bundles: ['dsh-mcp-manager'] } } })
+  const { imported, skipped } = await hub.request('import', {})
+  assert.deepEqual([imported, readFileSync(file, 'utf8')], [[], before])
+  assert.match(skipped[0].reason, /dsh plugin --profile web remove dsh-mcp-manager/)
+})
+
+test('the import waits for its lock, and takes the token that the holder left', async t => {
+  const { server, hub, file, docs } = await setUp(t)
+  writeFile(`${file}.refresh.lock`, `${process.pid}\nnonce\n`)
+  utimesSync(`${file}.refresh.lock`, 0, 0)
+  const importing = hub.request('import', {})
+  writeFile(file, { servers: [{ ...docs, oauth: await signInElsewhere(server, 'rotated') }] })
+  assert.deepEqual((await hub.request('servers', {})).servers, [])
+  rmSync(`${file}.refresh.lock`)
+  await importing
+  await hub.settle()
+  assert.equal(await hub.text('mcp__docs__whoami'), 'rotated')
+})
+
+test('an abandoned lock is taken over, and a repeated id is replaced', async t => {
+  const hub = createHub(t, { passive: true })
+  const file = join(hub.home, '.dsh', 'mcp-manager.json')
+  writeFile(file, { servers: ['a', 'b'].map(name => ({ id: ID, name, url: 'https://x.test', enabled: false })) })
+  writeFile(`${file}.refresh.lock`, '2147483647\nnonce\n')
+  utimesSync(`${file}.refresh.lock`, 0, 0)
+  const { imported } = await hub.request('import', {})
+  const { servers } = await hub.request('servers', {})
+  assert.deepEqual(servers.map(({ id, status }) => [id === ID, status]), [[true, 'disabled'], [false, 'disabled']])
+  assert.match(imported[1].notes[0], new RegExp(`callback address now ends in /${servers[1].id}`))
+})

@@ -1,0 +1,61 @@
+mod editing;
+mod pasting;
+mod properties;
+mod reading;
+mod resolving;
+mod watching;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{Config, Layer, layer};
+use crate::entry::Spec;
+use crate::store::Store;
+
+/// A dsh home and a workspace in a scratch folder.
+struct Scratch {
+    config: Config,
+    workspace: PathBuf,
+    root: PathBuf,
+    _folder: TempDir,
+}
+
+impl Scratch {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        let (home, workspace) = (root.join("dsh"), root.join("project"));
+        std::fs::create_dir(&workspace).unwrap();
+        Self { config: Config::new(&home, Store::new(&home)), workspace, root, _folder: folder }
+    }
+
+    fn with(text: &str) -> Self {
+        let scratch = Self::new();
+        write(&scratch.config.user_file(), text);
+        scratch
+    }
+
+    fn text(&self) -> String {
+        std::fs::read_to_string(self.config.user_file()).unwrap()
+    }
+}
+
+fn write(path: &Path, text: &str) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, text).unwrap();
+}
+
+fn read(text: &str) -> Layer {
+    let file = Path::new("mcp.json");
+    Layer::of(&layer::parse(file, text).unwrap(), file, None)
+}
+
+fn file_of(entry: &Value) -> String {
+    json!({ "mcpServers": { "demo": entry } }).to_string()
+}
+
+fn spec(value: Value) -> Spec {
+    serde_json::from_value(value).unwrap()
+}
