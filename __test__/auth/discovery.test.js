@@ -212,3 +212,21 @@ test('a grant that was stored without its endpoints finds them, but never at ano
   await assert.rejects(hub.request('refresh', DOCS), { code: 'refresh_rejected', message: /another provider/ })
   assert.deepEqual(other.received('/token'), [])
 })
+
+test('the entry’s headers reach the server’s own origin during a login, and no other', async t => {
+  const other = await scriptedProvider(t)
+  const prepare = ({ resource }) => (resource.authorization_servers = [other.origin])
+  const { hub, provider } = await scripted(t, { prepare, entry: { authMode: 'oauth', headers: { 'X-Gate': 'open' } } })
+  provider.valid = other.valid
+  assert.equal((await quickLogIn(hub)).status, 'connected')
+  const gates = (server, ...paths) => new Set(paths.flatMap(server.received).map(({ headers }) => headers['x-gate']))
+  assert.deepEqual(gates(provider, '/mcp', RESOURCE_METADATA), new Set(['open']))
+  assert.deepEqual(gates(other, PROVIDER_METADATA, '/register', '/token'), new Set([undefined]))
+})
+
+test('metadata that is announced at an unusable address is found in the usual place', async t => {
+  const headers = { 'www-authenticate': 'Bearer resource_metadata="file:///metadata.json"' }
+  const challenge = request => (request.headers.authorization ? undefined : new Response(null, { status: 401, headers }))
+  const { hub } = await scripted(t, { prepare: ({ routes }) => (routes['/mcp'] = challenge) })
+  assert.equal((await quickLogIn(hub)).status, 'connected')
+})

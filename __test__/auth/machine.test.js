@@ -97,3 +97,13 @@ test('a grant that lacks a setting names it', async t => {
     assert.equal((await hub.reaches('docs', 'error')).error.field, field)
   }
 })
+
+test('a corrected secret is used at the next retry', async t => {
+  const provider = await realProvider(t, { clients: [{ ...MACHINE, client_id: 'robot', client_secret: 'right-secret' }] })
+  const values = { SECRET: 'wrong-secret' }
+  const entry = { clientId: 'robot', clientSecretEnv: 'SECRET', oauth: { grant: 'client_credentials' } }
+  const hub = hubFor(t, provider, entry, { listeners: { variables: async () => values } })
+  assert.match((await hub.reaches('docs', 'error')).error.message, /invalid_client.*clientSecretEnv/)
+  values.SECRET = 'right-secret'
+  assert.equal((await hub.request('retry', DOCS)).status, 'connected')
+})

@@ -3,6 +3,7 @@ import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { signIn } from '../fixtures/oauth-server.js'
 import { DOCS, hubFor, logIn, realProvider } from './support.js'
 
 async function startWorker(t, home) {
@@ -44,7 +45,7 @@ test('a process killed during a refresh leaves a whole file and a free lock, and
     return (inFlight = next())
   })
   const hub = hubFor(t, provider, {}, { passive: true })
-  const signInAgain = () => logIn(hub).then(() => hub.request('retry', DOCS))
+  const signInAgain = async () => signIn((await hub.request('login', DOCS)).authorizeUrl)
   await signInAgain()
 
   const outcomes = { kept: 0, lost: 0 }

@@ -34,7 +34,7 @@ import { ApiError, MAX_BODY_BYTES, badRequest, bodyTooLarge, readJson, sendJson 
  */
 export function mountRoute(plugin, route) {
   const { path, handler, maxBodyBytes = MAX_BODY_BYTES, loopbackOnly, failure = describeFailure } = route
-  serve(plugin, path, async (request, response, peer) => {
+  return serve(plugin, path, async (request, response, peer) => {
     const gone = new AbortController()
     response.once('close', () => gone.abort())
     try {

@@ -5,6 +5,8 @@ import { Roster } from './roster.js'
 
 /** @typedef {import('./types.js').Context} Context */
 
+export const OLD_UNDERMIND = 'dsh-plugin-undermind'
+
 const EVENTS = ['tools/change', 'internal/plugin', 'loader/partial-dispose', 'mcp-manager/status']
 
 /**
@@ -25,7 +27,7 @@ export function takenNames(ctx, ours) {
   }
   for (const { options, fiber, disabled } of ctx.get('loader')?.entries() ?? []) {
     if (disabled) continue
-    if (options.name === 'dsh-plugin-undermind') owners.set('undermind', 'dsh-plugin-undermind')
+    if (options.name === OLD_UNDERMIND) owners.set('undermind', `${OLD_UNDERMIND}, which spends the same refresh token`)
     const server = options.name === '@deepseek-ai/dsh-mcp-client' && (fiber?.config ?? options.config)?.serverName
     if (typeof server === 'string') owners.set(server, `the built-in MCP row "${options.id}"`)
   }
@@ -55,4 +57,24 @@ export function onNeighboursChange(ctx, listener) {
       clearImmediate(pending)
     }
   })
+}
+
+/**
+ * @param {Context} ctx
+ * @param {string} name The package of a plugin.
+ */
+export function hasActiveRow(ctx, name) {
+  return [...(ctx.get('loader')?.entries() ?? [])].some(({ options, disabled }) => options.name === name && !disabled)
+}
+
+/**
+ * Holds a row of that plugin back until `giveWay` has resolved.
+ * @param {Context} ctx
+ * @param {string} name
+ * @param {() => Promise<void>} giveWay Must not reject.
+ */
+export function beforeRowStarts(ctx, name, giveWay) {
+  /** @type {(row: { options: { name?: string } }, next: () => unknown) => unknown} */
+  const hold = (row, next) => (row.options.name === name ? giveWay().then(next) : next())
+  ctx.on('loader/patch-context', hold)
 }

@@ -13,7 +13,7 @@ export interface Context {
   inject<Name extends string>(
     names: Name[],
     callback: (ctx: Context & { [Key in Name]: Key extends keyof Services ? Services[Key] : any }) => unknown,
-  ): unknown
+  ): { dispose(): unknown }
   effect(acquire: () => Dispose): Dispose
   on(event: string, listener: (...args: any[]) => unknown, options?: { prepend?: boolean }): Dispose
 }

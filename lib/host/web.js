@@ -14,12 +14,14 @@
  * @param {import('../plugin.js').Plugin} plugin
  * @param {string} path
  * @param {Listener} handler
+ * @returns {() => unknown} stops serving it
  */
 export function serve(plugin, path, handler) {
-  plugin.ctx.inject(['webServer'], web => {
+  const fiber = plugin.ctx.inject(['webServer'], web => {
     const register = () => web.webServer.register({ kind: 'prefix', path, handler })
     void plugin.attempt(`serving ${path}`, () => web.effect(register))
   })
+  return () => fiber.dispose()
 }
 
 /**

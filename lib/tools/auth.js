@@ -73,7 +73,7 @@ async function run(plugin, { redirectUrl, action = redirectUrl ? 'login' : 'stat
   const chosen = server ? named : action === 'login' && waiting.length === 1 && waiting[0]
   if (chosen) return { server: chosen.name, ...(await act(hub, { server: chosen.id, workspace }, redirectUrl)) }
 
-  const broken = server && problems.find(problem => problem.server === server)
+  const broken = problems.find(problem => problem.server === server)
   if (broken) throw new Error(broken.lastError.message)
   const cause = server ? `There is no MCP server ${JSON.stringify(server)}` : `${action} needs a server`
   const names = servers.map(({ name }) => name).join(', ')

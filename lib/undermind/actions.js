@@ -1,8 +1,21 @@
 // What `undermind_auth` and its routes do, in the reply shapes of dsh-plugin-undermind.
 
+import { actionNamed } from '../tools/auth.js'
+
 /** @import { Hub } from '../hub.js' */
 
-export const UNDERMIND = { server: 'undermind' }
+const UNDERMIND = { server: 'undermind' }
+
+/** @type {Record<string, (hub: Hub, redirectUrl: unknown) => Promise<object>>} */
+const ACTIONS = { status, login, logout, refresh, retry, document, check }
+
+/**
+ * @param {Hub} hub
+ * @param {Record<string, unknown>} args
+ */
+export function runAction(hub, { action = 'status', redirectUrl }) {
+  return actionNamed(ACTIONS, action)(hub, redirectUrl)
+}
 
 /** @param {Hub} hub */
 export function status(hub) {
@@ -30,7 +43,7 @@ export async function logout(hub) {
 }
 
 /** @param {Hub} hub */
-export async function refresh(hub) {
+async function refresh(hub) {
   await hub.request('refresh', UNDERMIND)
   const { scope, expiresAt, expiresInSeconds } = await status(hub)
   return { ok: true, scope, expiresAt, expiresInSeconds }
@@ -52,7 +65,7 @@ export function document(hub) {
 }
 
 /** @param {Hub} hub */
-export async function check(hub) {
+async function check(hub) {
   const { clientId, problems } = await hub.request('checkUndermindDocument', {})
   return { ok: problems.length === 0, clientId, problems }
 }

@@ -1,18 +1,21 @@
 // Keeps `undermind_auth` and its routes mounted, unless Undermind is switched off or the old plugin is active.
 
+import { mountRoute } from '../api/route.js'
 import { codeOf } from '../errors.js'
-import { onNeighboursChange } from '../host/neighbours.js'
-import { OLD_PLUGIN, beforeOldPluginStarts, isOldPluginActive } from '../host/old-undermind.js'
-import { UNDERMIND } from './actions.js'
-import { mountUndermindRoutes } from './routes.js'
-import { undermindTool } from './tool.js'
+import { OLD_UNDERMIND, beforeRowStarts, hasActiveRow, onNeighboursChange } from '../host/neighbours.js'
+import { lazy } from '../lazy.js'
+import { defineJsonTool } from '../tools/json-tool.js'
 
 /** @import { Plugin } from '../plugin.js' */
 
 const SUBJECT = 'Undermind'
 const STANDING_DOWN =
-  `${OLD_PLUGIN} is active, so it serves Undermind and this plugin does not: the two would spend each other's ` +
+  `${OLD_UNDERMIND} is active, so it serves Undermind and this plugin does not: the two would spend each other's ` +
   `refresh token. To switch, copy its settings under "undermind" in mcp.json and remove it. The login carries over.`
+const SIGNED_OUT = ['not_authorized', 'expired_no_refresh']
+
+const runAction = lazy(() => import('./actions.js').then(module => module.runAction))
+const serveRoute = lazy(() => import('./routes.js').then(module => module.serveRoute))
 
 /** @param {Plugin} plugin */
 export function mountUndermind(plugin) {
@@ -21,24 +24,24 @@ export function mountUndermind(plugin) {
   /** @type {(() => unknown)[] | undefined} */
   let disposers
 
-  const unmount = async () => {
+  async function unmount() {
     const mounted = disposers ?? []
     disposers = undefined
     await Promise.all(mounted.map(dispose => dispose()))
   }
 
   async function follow() {
-    const isWanted = await isConfigured(plugin)
-    if (!isWanted) return unmount()
-    if (isOldPluginActive(ctx)) {
+    if (!(await isConfigured(plugin))) return unmount()
+    if (hasActiveRow(ctx, OLD_UNDERMIND)) {
       await unmount()
       throw new Error(STANDING_DOWN)
     }
-    disposers ??= [ctx.tools.register(undermindTool(plugin)), mountUndermindRoutes(plugin)]
+    disposers ??= [ctx.tools.register(tool(plugin)), mountRoutes(plugin)]
   }
 
   const update = () => plugin.attempt(SUBJECT, follow)
-  beforeOldPluginStarts(ctx, () => plugin.attempt(SUBJECT, () => Promise.all([unmount(), plugin.syncHost()])))
+  // A duplicate tool or route would fail its row, so we let go first when it is enabled in a running dsh.
+  beforeRowStarts(ctx, OLD_UNDERMIND, () => plugin.attempt(SUBJECT, unmount))
   onNeighboursChange(ctx, update)
   plugin.onChange(update)
   void update()
@@ -50,9 +53,45 @@ export function mountUndermind(plugin) {
  */
 async function isConfigured({ hub }) {
   try {
-    await hub?.request('server', UNDERMIND)
+    await hub?.request('server', { server: 'undermind' })
     return true
   } catch (error) {
     return codeOf(error) !== 'not_found'
   }
+}
+
+/** @param {Plugin} plugin */
+function tool(plugin) {
+  return defineJsonTool({
+    name: 'undermind_auth',
+    description:
+      'Manages the login to Undermind, the AI literature search; its tools appear once signed in. login returns at ' +
+      'once with an authorizeUrl: show it to the user whole, and wait for them. retry lists the tools again. ' +
+      'document gives the client metadata document to host, and check finds faults in the hosted one.',
+    parameters: {
+      type: 'object',
+      properties: {
+        action: { type: 'string', enum: ['status', 'login', 'logout', 'refresh', 'retry', 'document', 'check'] },
+        redirectUrl: { type: 'string', description: 'Completes a login: the address that the user pasted after it.' },
+      },
+      required: ['action'],
+    },
+    run: args => runAction(plugin.requireHub(), args),
+  })
+}
+
+/**
+ * The envelope and the statuses are those of the old plugin.
+ * @param {Plugin} plugin
+ */
+function mountRoutes(plugin) {
+  return mountRoute(plugin, {
+    path: '/dsh-undermind/api',
+    loopbackOnly: true,
+    handler: async call => ({ ok: true, data: await serveRoute(call) }),
+    failure: ({ status, code, message }) => ({
+      status: SIGNED_OUT.includes(code) ? 401 : status,
+      body: { ok: false, error: { code, message } },
+    }),
+  })
 }

@@ -1,12 +1,7 @@
-// The routes of dsh-plugin-undermind, with its envelope and its statuses.
+// The routes under /dsh-undermind/api.
 
-import { mountRoute, router } from '../api/route.js'
+import { router } from '../api/route.js'
 import { document, login, logout, retry, status } from './actions.js'
-
-/** @import { ApiError } from '../api/http.js' */
-
-/** @type {Record<string, number | undefined>} */
-const STATUS_OF_CODE = { not_authorized: 401, expired_no_refresh: 401 }
 
 const dispatch = router({
   'GET /status': ({ hub }) => status(hub),
@@ -17,17 +12,7 @@ const dispatch = router({
   'GET /client-metadata': ({ hub }) => document(hub),
 })
 
-/** @param {import('../plugin.js').Plugin} plugin */
-export function mountUndermindRoutes(plugin) {
-  return mountRoute(plugin, {
-    path: '/dsh-undermind/api',
-    loopbackOnly: true,
-    handler: async call => ({ ok: true, data: await dispatch(call) }),
-    failure,
-  })
-}
-
-/** @param {ApiError} error */
-function failure({ status: usual, code, message }) {
-  return { status: STATUS_OF_CODE[code] ?? usual, body: { ok: false, error: { code, message } } }
+/** @param {import('../api/route.js').Call} call */
+export async function serveRoute(call) {
+  return dispatch(call)
 }

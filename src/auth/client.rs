@@ -9,10 +9,10 @@ use serde_json::json;
 use url::Url;
 
 use super::Authenticator;
+use super::credentials::missing;
 use super::discovery::Provider;
 use super::grant::{Grant, Registration};
 use super::jwt::SigningKey;
-use super::machine::secret_from;
 use super::secret::{Secret, random_text};
 use super::wire::{Form, form_encoded, sensitive_header};
 use crate::clock::now_ms;
@@ -61,7 +61,7 @@ impl Authenticator {
         let reads_documents = provider.metadata.flag("client_id_metadata_document_supported");
         let document = self.settings.overrides.client_metadata_url.as_ref().filter(|_| reads_documents);
         let Some(id) = self.settings.client_id.as_ref().or(document) else { return Ok(None) };
-        let secret = self.settings.client_secret.clone().map(Secret::from);
+        let secret = self.credentials().client_secret;
         let method = self.auth_method(secret.is_some(), None, &provider.auth_methods())?;
         Ok(Some(Client { id: Some(id.clone()), secret, method, issuer: provider.issuer.clone(), registration: None }))
     }
@@ -69,7 +69,7 @@ impl Authenticator {
     /// The client that `grant` was issued to.
     pub(super) fn client_of(&self, grant: &Grant) -> Result<Client> {
         let registered = grant.registration.as_ref().and_then(|registration| registration.client_secret.clone());
-        let secret = self.settings.client_secret.clone().map(Secret::from).or(registered);
+        let secret = self.credentials().client_secret.or(registered);
         Ok(Client {
             id: grant.client_id.clone().or_else(|| self.settings.client_id.clone()),
             method: self.auth_method(secret.is_some(), grant.auth_method, &[])?,
@@ -80,15 +80,14 @@ impl Authenticator {
     }
 
     fn auth_method(&self, has_secret: bool, known: Option<AuthMethod>, supported: &[&str]) -> Result<AuthMethod> {
-        let overrides = &self.settings.overrides;
-        if let Some(name) = &overrides.token_endpoint_auth_method {
+        if let Some(name) = &self.settings.overrides.token_endpoint_auth_method {
             return AuthMethod::named(name).ok_or_else(|| {
                 Error::new(Code::InvalidConfig, format!("`{name}` is not a token endpoint auth method"))
                     .next_step("Use none, client_secret_basic, client_secret_post or private_key_jwt")
                     .in_field("oauth.tokenEndpointAuthMethod")
             });
         }
-        Ok(if self.settings.private_key.is_some() || overrides.private_key_file.is_some() {
+        Ok(if self.has_private_key() {
             AuthMethod::PrivateKeyJwt
         } else if has_secret {
             known.unwrap_or_else(|| AuthMethod::for_secret(supported))
@@ -100,13 +99,7 @@ impl Authenticator {
     /// A POST of `form` that carries the client's identity.
     pub(super) fn client_request(&self, endpoint: &Url, client: &Client, form: Form) -> Result<Request> {
         let id = client.id.as_deref();
-        let secret = || {
-            client.secret.as_ref().ok_or_else(|| {
-                Error::new(Code::InvalidConfig, "The token endpoint auth method needs a client secret")
-                    .next_step("Set `clientSecretEnv` to the variable that holds it")
-                    .in_field("clientSecretEnv")
-            })
-        };
+        let secret = || client.secret.as_ref().ok_or_else(|| missing("clientSecretEnv"));
         let form = match client.method {
             AuthMethod::None => form.with("client_id", id),
             AuthMethod::ClientSecretPost => form.with("client_id", id).with_secret("client_secret", secret()?),
@@ -130,8 +123,7 @@ impl Authenticator {
 
     fn client_assertion(&self, client: &Client, endpoint: &Url) -> Result<Secret> {
         let overrides = &self.settings.overrides;
-        let pem = secret_from("privateKey", self.settings.private_key.as_ref(), overrides.private_key_file.as_deref())?;
-        let key = SigningKey::from_pem(&pem, overrides.signing_algorithm.as_deref())?;
+        let key = SigningKey::from_pem(&self.private_key()?, overrides.signing_algorithm.as_deref())?;
         let mut header = json!({ "typ": "JWT" });
         if let Some(key_id) = &overrides.key_id {
             header["kid"] = key_id.as_str().into();

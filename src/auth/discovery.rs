@@ -1,14 +1,14 @@
 //! From a server's address to its provider's endpoints.
 
+use http::HeaderValue;
 use http::header::ACCEPT;
-use http::{HeaderValue, StatusCode};
 use url::Url;
 
 use super::Authenticator;
 use super::challenge::Challenge;
 use super::grant::{Grant, same_address};
 use super::metadata::at_path;
-use super::wire::{Fields, Form, post, within};
+use super::wire::{Fields, Form, Reply, post, within};
 use crate::entry::ResourceParameter;
 use crate::error::{Code, Error, Result};
 use crate::log::printable_url;
@@ -80,7 +80,7 @@ impl Authenticator {
     async fn provoke_challenge(&self) -> Result<Challenge> {
         let mut ping = post(&self.url, "application/json", r#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#.into());
         ping.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
-        let response = within(self.request_timeout(), &self.url, self.http.send(ping)).await?;
+        let response = within(self.request_timeout(), &self.url, self.http.send(self.with_entry_headers(ping))).await?;
         self.log.http("discovery", &self.url, Some(response.status().as_u16()), "asked without a token");
         Ok(Challenge::of(response.headers()))
     }
@@ -113,10 +113,7 @@ impl Authenticator {
         for folder in ["", "/oauth"] {
             let endpoint = |name: &str| at_path(&base, &format!("{folder}/{name}"));
             let reply = self.fetch("discovery", self.form_request(&endpoint("token"), &Form::default())).await?;
-            let is_absent = matches!(reply.status, StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED)
-                // A server that guards every path gives its own challenge here too.
-                || (reply.status == StatusCode::UNAUTHORIZED && reply.fields().text("error") != Some("invalid_client"));
-            if is_absent || reply.media_type() == "text/html" {
+            if !could_be_token_endpoint(&reply) {
                 continue;
             }
             let folder = printable_url(&endpoint(""));
@@ -193,6 +190,18 @@ impl Authenticator {
     pub(super) fn warn(&self, warning: String) {
         self.log.step("discovery", &warning);
         self.state().warning = Some(self.log.redact(&warning));
+    }
+}
+
+/// Judges the reply to an empty request, which a real endpoint refuses or even fails on.
+fn could_be_token_endpoint(reply: &Reply) -> bool {
+    match reply.status.as_u16() {
+        404 | 405 => false,
+        // A server that guards every path gives its own challenge here too.
+        401 => reply.fields().text("error") == Some("invalid_client"),
+        // A site that has a page for every path.
+        200..400 | 403 => reply.media_type() != "text/html",
+        _ => true,
     }
 }
 

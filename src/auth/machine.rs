@@ -1,10 +1,10 @@
 //! Grants that need no person. Their tokens stay in memory, since another can be had at any time.
 
-use secrecy::SecretString;
 use url::Url;
 
 use super::Authenticator;
 use super::client::{AuthMethod, Client};
+use super::credentials::missing;
 use super::discovery::{Provider, setting_url};
 use super::grant::Grant;
 use super::secret::Secret;
@@ -68,7 +68,7 @@ impl Authenticator {
     async fn identity_provider(&self) -> Result<(Url, Client)> {
         let overrides = &self.settings.overrides;
         let client = |supported: &[&str]| {
-            plain_client(overrides.idp_client_id.clone(), self.settings.idp_client_secret.clone(), supported)
+            plain_client(overrides.idp_client_id.clone(), self.credentials().idp_client_secret, supported)
         };
         if let Some(address) = &overrides.idp_token_endpoint {
             return Ok((setting_url("oauth.idpTokenEndpoint", address)?, client(&[])));
@@ -77,10 +77,6 @@ impl Authenticator {
         let metadata = self.provider_metadata(&setting_url("oauth.idpIssuer", issuer)?).await?.unwrap_or_default();
         let endpoint = metadata.text("token_endpoint").ok_or_else(|| missing("oauth.idpTokenEndpoint"))?;
         Ok((self.supplied_url(endpoint)?, client(&metadata.list("token_endpoint_auth_methods_supported"))))
-    }
-
-    fn assertion(&self) -> Result<Secret> {
-        secret_from("assertion", self.settings.assertion.as_ref(), self.settings.overrides.assertion_file.as_deref())
     }
 
     fn no_token(&self, who: &str, error: TokenError) -> Error {
@@ -95,25 +91,7 @@ impl Authenticator {
     }
 }
 
-/// The secret that `oauth.<setting>Env` or `oauth.<setting>File` gives. A file is read at each use, since it may rotate.
-pub fn secret_from(setting: &str, value: Option<&SecretString>, file: Option<&str>) -> Result<Secret> {
-    match (value, file) {
-        (Some(value), _) => Ok(value.clone().into()),
-        (None, Some(file)) => match std::fs::read_to_string(file) {
-            Ok(text) => Ok(text.trim().into()),
-            Err(cause) => Err(Error::storage("read", file.as_ref(), &cause).in_field(format!("oauth.{setting}File"))),
-        },
-        (None, None) => Err(missing(&format!("oauth.{setting}Env"))),
-    }
-}
-
-fn plain_client(id: Option<String>, secret: Option<SecretString>, supported: &[&str]) -> Client {
+fn plain_client(id: Option<String>, secret: Option<Secret>, supported: &[&str]) -> Client {
     let method = if secret.is_some() { AuthMethod::for_secret(supported) } else { AuthMethod::None };
-    Client { id, secret: secret.map(Secret::from), method, issuer: None, registration: None }
-}
-
-fn missing(field: &str) -> Error {
-    Error::new(Code::InvalidConfig, format!("This kind of OAuth grant needs `{field}`"))
-        .next_step("Add it to the entry")
-        .in_field(field)
+    Client { id, secret, method, issuer: None, registration: None }
 }

@@ -64,7 +64,8 @@ impl Authenticator {
         for url in urls.into_iter().collect::<indexmap::IndexSet<Url>>() {
             let reply = match self.fetch("discovery", get(&url)).await {
                 Ok(reply) => reply,
-                Err(error) if matches!(error.code, Code::UnsafeAddress | Code::Timeout) => return Err(error),
+                Err(error) if error.code == Code::Timeout => return Err(error),
+                // A server behind a proxy often announces its inner address, and has the document in the usual place too.
                 Err(error) => {
                     failure = failure.or(Some(error));
                     continue;

@@ -8,6 +8,7 @@ mod callback;
 mod challenge;
 mod client;
 mod code_flow;
+mod credentials;
 mod device_flow;
 mod discovery;
 mod document;
@@ -51,6 +52,7 @@ use crate::log::Log;
 use crate::net::Http;
 use crate::store::{self, Store};
 use challenge::Challenge;
+use credentials::Credentials;
 use grant::Grant;
 
 /// How long stopping waits for a refresh in flight, whose reply holds the only copy of a rotated token.
@@ -74,6 +76,7 @@ pub struct Authenticator {
     name: String,
     url: Url,
     settings: OAuthSettings,
+    credentials: Mutex<Credentials>,
     grant_file: PathBuf,
     http: Http,
     log: Log,
@@ -129,6 +132,7 @@ impl Authenticator {
             name,
             url,
             settings,
+            credentials: Mutex::default(),
             grant_file,
             http,
             log,

@@ -152,7 +152,8 @@ impl Authenticator {
 
     pub(super) async fn fetch(&self, phase: &str, request: Request) -> Result<Reply> {
         let url = request.url().clone();
-        let outcome = Reply::fetch(&self.http_for(&url), request, self.request_timeout()).await;
+        let outcome =
+            Reply::fetch(&self.http_for(&url), self.with_entry_headers(request), self.request_timeout()).await;
         match &outcome {
             Ok(reply) => self.log.http(phase, &url, Some(reply.status.as_u16()), self.reason(reply)),
             Err(error) => self.log.http(phase, &url, None, error),

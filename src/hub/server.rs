@@ -193,7 +193,9 @@ impl Server {
                 }),
             })
         };
-        Some(self.authenticator.get_or_init(create).await.clone())
+        let authenticator = self.authenticator.get_or_init(create).await;
+        authenticator.use_credentials(endpoint);
+        Some(authenticator.clone())
     }
 
     pub(super) fn current_account(&self) -> Option<String> {

@@ -1,0 +1,111 @@
+/** Every secret here holds one mark. A provider then fails in every way, echoing all that it was sent. */
+import assert from 'node:assert/strict'
+import { readFileSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { PROVIDER_METADATA, RESET, RESOURCE_METADATA, json, redirectBack, scriptedProvider } from '../fixtures/oauth/scripted.js'
+import { listen } from '../fixtures/oauth/listen.js'
+import { createRegistry } from '../support/registry.js'
+
+const MARK = 'PLANTED'
+const VARIABLES = { CLIENT_SECRET: `${MARK}/client+secret`, GATE: `${MARK}-header`, KEY: `${MARK}-query`, JWT: `${MARK}.j.wt` }
+
+function echo({ headers, body = '', params }) {
+  const basic = /^Basic (.*)/.exec(headers.authorization)?.[1]
+  const values = Object.values(params).filter(value => typeof value === 'string')
+  const parts = [headers.authorization, basic && atob(basic), headers['x-gate'], ...values, body]
+  // Marked parts first, so that no cut hides them.
+  return parts.filter(Boolean).toSorted((a, b) => b.includes(MARK) - a.includes(MARK)).join(' ')
+}
+
+const challenge = (status, error) => request => {
+  const text = echo(request).replace(/["\\]/g, '')
+  return new Response(text, { status, headers: { 'www-authenticate': `Bearer error="${error}", error_description="${text}", scope="${text}"` } })
+}
+const FAULTS = [
+  request => json({ error: 'invalid_request', error_description: echo(request), refresh_token: `${MARK}-stray` }, 400),
+  request => json({ error: 'invalid_client', error_description: echo(request) }, 401),
+  request => json({ error: 'invalid_grant', error_description: echo(request) }, 400),
+  request => json({ access_token: 7, refresh_token: `${MARK}-stray`, note: echo(request) }),
+  request => json({ jsonrpc: '2.0', id: request.params.id, error: { code: -32000, message: echo(request) } }),
+  request => new Response(`{"cut": "${echo(request)}`, { headers: { 'content-type': 'application/json' } }),
+  request => new Response(echo(request), { status: 403 }),
+  challenge(401, 'invalid_token'),
+  challenge(403, 'insufficient_scope'),
+]
+/** These are tried again after a pause, so they get fewer turns. */
+const OUTAGES = [request => new Response(echo(request), { status: 500 }), () => RESET]
+
+/** The plugin on the real registry, with its routes on a plain server. */
+async function openHost(t, mcp) {
+  const routes = new Map()
+  const web = await listen((request, response) => [...routes].find(([path]) => request.url.startsWith(path))[1](request, response))
+  const services = {
+    credentials: { resolve: async name => VARIABLES[name] && { value: VARIABLES[name] } },
+    connection: {},
+    webServer: { port: web.port, register: ({ path, handler }) => (routes.set(path, handler), () => routes.delete(path)) },
+  }
+  const host = await createRegistry({ mcp, services })
+  t.after(() => host.close().then(web.close))
+  await host.ready()
+  return { host, api: `${web.origin}/mcp-manager/api` }
+}
+
+test('no planted secret shows in a log, an error, an API reply, a page or a tool’s output', async t => {
+  const provider = await scriptedProvider(t)
+  let issued = 0
+  provider.issue = () => {
+    provider.valid.add(`${MARK}-access-${++issued}`)
+    return { access_token: `${MARK}-access-${issued}`, refresh_token: `${MARK}/refresh=${issued}` }
+  }
+  provider.usual['/register'] = () => json({ client_id: 'registered', client_secret: `${MARK}-registered` })
+  provider.usual['/authorize'] = ({ params }) => redirectBack(params, { code: `${MARK}-code` })
+  const base = { url: `${provider.url}?key=\${KEY}`, headers: { 'X-Gate': '${GATE}' } }
+  const client = { clientId: 'app', clientSecretEnv: 'CLIENT_SECRET' }
+  const entries = {
+    configured: { ...base, ...client },
+    registered: base,
+    workload: { ...base, ...client, oauth: { grant: 'workload_identity', assertionEnv: 'JWT' } },
+  }
+  const mcpServers = Object.fromEntries(Object.entries(entries).map(([id, entry]) => [id, { id, ...entry }]))
+  const { host, api } = await openHost(t, { mcpServers })
+
+  const shown = []
+  const show = text => (shown.push(text), text)
+  const get = async (url, options) => show(await (await fetch(url, options)).text())
+  async function exercise(server) {
+    const auth = async action => show((await host.call('mcp_auth', { action, server })).text)
+    const authorizeUrl = /"authorizeUrl":"([^"]+)"/.exec(await auth('login'))?.[1]
+    if (authorizeUrl) await get(authorizeUrl)
+    await auth('refresh')
+    await get(`${api}/servers/${server}/connect`, { method: 'POST' })
+    await host.ready()
+    show((await host.call(`mcp__${server}__hello`)).text)
+    await auth('status')
+    await get(`${api}/servers`)
+    await auth('logout')
+    await get(`${api}/servers/${server}/logs`)
+  }
+
+  const onlyIf = (holds, fault) => request => (holds(request.params) ? fault(request) : undefined)
+  const places = fault => [
+    { '/token': fault },
+    { '/token': onlyIf(params => params.grant_type === 'refresh_token', fault), '/revoke': fault },
+    { '/mcp': fault },
+    { '/mcp': onlyIf(params => params.method === 'tools/call', fault) },
+    { '/register': fault },
+    { [RESOURCE_METADATA]: fault, [PROVIDER_METADATA]: fault },
+  ]
+  for (const routes of [...FAULTS.flatMap(places), ...OUTAGES.flatMap(fault => places(fault).slice(1, 4))]) {
+    provider.routes = routes
+    await Promise.all(Object.keys(entries).map(exercise))
+  }
+
+  const basic = btoa(`app:${encodeURIComponent(VARIABLES.CLIENT_SECRET)}`)
+  const leaks = shown.flatMap(text => text.match(new RegExp(`.{0,200}(${MARK}|${basic}).{0,60}`)) ?? [])
+  assert.deepEqual([...new Set(leaks)], [])
+  assert.ok(shown.filter(text => text.includes('[redacted]')).length > 100, 'the echoes reached what is shown')
+
+  const files = readdirSync(host.home, { recursive: true, withFileTypes: true }).filter(entry => entry.isFile())
+  assert.deepEqual(files.filter(file => readFileSync(join(file.parentPath, file.name), 'utf8').includes(MARK)), [])
+})
