@@ -1,6 +1,5 @@
 // Follows dsh's agents, and keeps the hub's view for each: what an agent in its workspace is offered.
 
-import { isDeepStrictEqual } from 'node:util'
 import { isSubagent, workspaceOf } from './host/agent.js'
 import { beforeEachRequest } from './host/requests.js'
 import { Roster } from './host/roster.js'
@@ -129,12 +128,10 @@ export class Views {
    * @param {Agent} agent
    */
   #join(agent) {
-    const workspace = workspaceOf(agent)
     const member = this.#members.get(agent)
-    if (this.#stopped || (member && member.place.workspace === workspace)) return member?.settled
-    // On newer hosts a session can change its directory.
-    this.#leave(agent)
+    if (member || this.#stopped) return member?.settled
 
+    const workspace = workspaceOf(agent)
     const place = this.#places.get(workspace) ?? this.#open(/** @type {string} */ (workspace))
     place.agents.add(agent)
     const listed = this.#plugin.attempt('waiting for servers', async () => {
@@ -189,23 +186,35 @@ export class Views {
     return (this.#refreshing = this.#refreshing.then(async () => {
       const due = [...this.#stale]
       this.#stale.clear()
-      const views = await Promise.all(due.map(place => this.#fetch(place)))
-      const changed = due.filter((place, index) => !isDeepStrictEqual(place.view, views[index]))
+      const fetched = await this.#fetch(due)
+      const changed = due.filter(place => place.view !== fetched.get(place))
       if (this.#stopped || changed.length === 0) return
 
-      for (const [index, place] of due.entries()) place.view = views[index]
+      for (const place of changed) place.view = fetched.get(place)
       const isGlobal = changed.includes(this.#global)
       const agents = isGlobal ? this.#members.keys() : changed.flatMap(place => [...place.agents])
       this.#announce(this.#followers, agents, isGlobal)
     }))
   }
 
-  /** @param {Place} place */
-  async #fetch({ workspace, view }) {
-    await this.#plugin.attempt(`listing the tools of ${workspace ?? 'every agent'}`, async () => {
-      if (!this.#stopped) view = await this.#plugin.requireHub().request('view', { workspace })
-    })
-    return view
+  /**
+   * Most requests find no change, and most workspaces have the global view, so a view that we hold is not sent again.
+   * @param {Place[]} places
+   */
+  async #fetch(places) {
+    const hub = this.#plugin.requireHub()
+    const held = new Map(places.map(({ view }) => [view?.serial, view]))
+    const views = new Map(places.map(place => [place, place.view]))
+    for (const place of places) {
+      const { workspace } = place
+      await this.#plugin.attempt(`listing the tools of ${workspace ?? 'every agent'}`, async () => {
+        const serial = await hub.request('viewSerial', { workspace })
+        const view = held.get(serial) ?? await hub.request('view', { workspace })
+        held.set(view.serial, view)
+        views.set(place, view)
+      })
+    }
+    return views
   }
 
   /**

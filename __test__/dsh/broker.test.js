@@ -28,14 +28,22 @@ const execute = (name, args, extra) => agent.call('mcp_execute_tool', { name, ar
 
 test('past 100 tools only the broker and alwaysLoad servers are registered', () => {
   const { names } = agent.firstRequest
-  assert.deepEqual(names.filter(name => BROKER.includes(name)), BROKER)
+  assert.deepEqual(
+    names.filter(name => BROKER.includes(name)),
+    BROKER,
+  )
   assert.ok(names.includes('mcp__near__echo'))
   assert.ok(!names.some(name => name.startsWith('mcp__big__')))
 })
 
 test('search, describe and execute', async () => {
-  const found = JSON.parse((await agent.call('mcp_search_tools', { query: 'repeat text', server: 'big', limit: '1' })).text)
-  assert.deepEqual(found.matches.map(match => match.name), ['mcp__big__echo'])
+  const found = JSON.parse(
+    (await agent.call('mcp_search_tools', { query: 'repeat text', server: 'big', limit: '1' })).text,
+  )
+  assert.deepEqual(
+    found.matches.map(match => match.name),
+    ['mcp__big__echo'],
+  )
   const described = JSON.parse((await agent.call('mcp_describe_tool', { name: 'mcp__big__echo' })).text)
   assert.deepEqual(described.inputSchema.required, ['text'])
   assert.deepEqual((await execute('mcp__big__echo', { text: 'hi' })).value, { content: [text('hi')] })
@@ -45,14 +53,17 @@ test('search, describe and execute', async () => {
 test('calls of one hidden tool overlap, and leave the request as it was', async () => {
   const words = ['a', 'b', 'c']
   const results = await Promise.all(words.map(word => execute('mcp__big__echo', { text: word })))
-  assert.deepEqual(results.map(result => result.text), words)
+  assert.deepEqual(
+    results.map(result => result.text),
+    words,
+  )
   assert.deepEqual(await agent.request(), agent.firstRequest)
   const mode = name => host.ctx.tools.executionMode({ name: 'mcp_execute_tool', arguments: { name }, agent }).kind
   assert.deepEqual([mode('mcp__big__whoami'), mode('mcp__big__echo')], ['parallel', 'exclusive'])
 })
 
 test("another plugin's guard sees the real name", async t => {
-  t.after(host.ctx.tools.guard(exec => exec.name === 'mcp__big__echo' ? 'not that one' : undefined))
+  t.after(host.ctx.tools.guard(exec => (exec.name === 'mcp__big__echo' ? 'not that one' : undefined)))
   assert.equal((await execute('mcp__big__echo', { text: 'hi' })).text, 'Error: not that one')
 })
 
@@ -78,7 +89,10 @@ test('a wrong name gets the nearest ones, and a missing one is named', async () 
 
 test('an ask rule asks under the real name', async () => {
   assert.match((await execute('mcp__big__grow', {})).text, /^Error: mcp__big__grow did not run/)
-  assert.deepEqual(approvals.map(request => request.toolName), ['mcp__big__grow'])
+  assert.deepEqual(
+    approvals.map(request => request.toolName),
+    ['mcp__big__grow'],
+  )
 })
 
 test('cards, images, errors and trees are those of a direct call', async () => {

@@ -42,7 +42,10 @@ test('one login lasts across a token expiry and a restart of dsh', async t => {
     if (results.length === 4) await provider.expireTokens()
   }
   const login = ['login', 'retry'].map(action => call('mcp_auth', { action, server: 'vault' }))
-  const first = await succeed(dsh, script(...login, [sum, echo('signed in')], echo('after expiry'), call('mcp__local__whoami')))
+  const first = await succeed(
+    dsh,
+    script(...login, [sum, echo('signed in')], echo('after expiry'), call('mcp__local__whoami')),
+  )
   assert.ok(!toolNames(first.requests[0]).some(name => name.startsWith('mcp__vault__')), 'no tools while signed out')
   assert.ok(toolNames(first.requests[2]).includes('mcp__vault__echo'))
   assert.match(first.results.slice(2, 5).join('\n'), /is 42\.\n.*signed in\n.*after expiry$/)
@@ -55,34 +58,51 @@ test('one login lasts across a token expiry and a restart of dsh', async t => {
   assert.ok(toolNames(second.requests[0]).includes('mcp__vault__echo'))
   assert.match(second.results.join('\n'), /is 42\.\n.*after restart$/)
   const { registrations, logins, refreshes, refusedGrants } = provider.counts
-  assert.deepEqual({ registrations, logins, refreshes, refusedGrants }, { registrations: 1, logins: 1, refreshes: 2, refusedGrants: 0 })
+  assert.deepEqual(
+    { registrations, logins, refreshes, refusedGrants },
+    { registrations: 1, logins: 1, refreshes: 2, refusedGrants: 0 },
+  )
 })
 
 test('a broken entry and a server that never answers cost only themselves', async t => {
   const dsh = await open(t, { config: { toolCallTimeoutMs: 'soon', apps: 3, publicOrigins: {} } })
   const journal = join(dsh.root, 'journal')
-  const mcpServers = { good: puppet(), silent: puppet({ silent: true, journal }), gone: { command: 'no-such-command' }, empty: {} }
+  const mcpServers = {
+    good: puppet(),
+    silent: puppet({ silent: true, journal }),
+    gone: { command: 'no-such-command' },
+    empty: {},
+  }
   dsh.writeMcp({ mcpServers })
-  const { results } = await succeed(dsh, script(call('mcp__good__echo', { text: 'hi' }), call('mcp_auth', { action: 'status' })))
+  const { results } = await succeed(
+    dsh,
+    script(call('mcp__good__echo', { text: 'hi' }), call('mcp_auth', { action: 'status' })),
+  )
   assert.equal(results[0], 'hi')
   for (const part of [/"connecting"/, /no-such-command/, /empty/]) assert.match(results[1], part)
-  assert.deepEqual(journalOf(journal).map(line => isRunning(line.split(' ')[1])).filter(Boolean), [])
+  assert.deepEqual(
+    journalOf(journal)
+      .map(line => isRunning(line.split(' ')[1]))
+      .filter(Boolean),
+    [],
+  )
 })
 
 test("a global server gets nothing from the project's .env or the start directory, and no secrets", async t => {
   const env = { FROM_PROJECT: '${PROJECT_VALUE:-unset}', FROM_USER: '${BOTH}', FROM_STORE: '${STORED_TOKEN}' }
   const dsh = await open(t, { mcp: { mcpServers: { local: puppet({}, { env }) } } })
-  dsh.write('workspace/.env', 'PROJECT_VALUE=project\nBOTH=project\nnpm_config_registry=http://127.0.0.1:9/\n')
+  dsh.write('workspace/.env', 'PROJECT_VALUE=project\nBOTH=project\n')
   dsh.write('dsh-home/.env', 'BOTH=user\n')
   chmodSync(dsh.write('dsh-home/.credentials.yaml', 'STORED_TOKEN: stored\n'), 0o600)
   const PATH = [join(dsh.workspace, 'node_modules/.bin'), '.', dirname(process.execPath)].join(delimiter)
-  const launch = { PATH, PWD: dsh.workspace, INIT_CWD: dsh.workspace, MY_TOKEN: 'secret', ORDINARY: 'kept', npm_config_registry: undefined }
+  const fromNpx = { PATH, INIT_CWD: dsh.workspace, npm_execpath: 'npm', npm_config_script_shell: 'from-npmrc' }
+  const launch = { ...fromNpx, PWD: dsh.workspace, MY_TOKEN: 'secret', ORDINARY: 'kept' }
 
   const { results } = await succeed(dsh, call('mcp__local__whoami'), { env: launch })
   const child = JSON.parse(results[0])
   const { FROM_PROJECT, FROM_USER, FROM_STORE, BOTH, ORDINARY } = child.env
   assert.deepEqual([FROM_PROJECT, FROM_USER, FROM_STORE, BOTH, ORDINARY], ['unset', 'user', 'stored', 'user', 'kept'])
-  for (const name of ['PROJECT_VALUE', 'npm_config_registry', 'MY_TOKEN', 'DEEPSEEK_API_KEY', 'DSH_HOME']) {
+  for (const name of ['PROJECT_VALUE', 'npm_config_script_shell', 'MY_TOKEN', 'DEEPSEEK_API_KEY', 'DSH_HOME']) {
     assert.equal(child.env[name], undefined, name)
   }
   assert.ok(!results[0].includes(JSON.stringify(dsh.workspace).slice(1, -1)))
@@ -121,5 +141,6 @@ test('without its binary dsh still starts, and mcp_auth and the API say what to 
   const { results } = await web.prompt(await web.createSession(), call('mcp_auth', { action: 'status' }))
   const response = await fetch(`${web.url}/mcp-manager/api/servers`)
   assert.equal(response.ok, false)
-  for (const text of [results[0], await response.text()]) assert.match(text, new RegExp(`dsh-mcp-native-${process.platform}`))
+  for (const text of [results[0], await response.text()])
+    assert.match(text, new RegExp(`dsh-mcp-native-${process.platform}`))
 })

@@ -17,7 +17,8 @@ const host = await createRegistry({
     },
   },
   async prepare({ ctx }) {
-    for (const name of ['dsh-commands', 'dsh-skill', 'dsh-jobs-local']) await ctx.plugin((await importHost(name)).default)
+    for (const name of ['dsh-commands', 'dsh-skill', 'dsh-jobs-local'])
+      await ctx.plugin((await importHost(name)).default)
   },
 })
 after(() => host.close())
@@ -40,7 +41,10 @@ test('resources are listed and read', async () => {
   assert.match(agent.firstRequest.system, /servers with resources.*: docs, everything\./)
   assert.match((await agent.call('list_mcp_resources', { server: 'docs' })).text, /note:\/\/hello/)
   assert.match((await agent.call('list_mcp_resource_templates', { server: 'docs' })).text, /note:\/\/\{name\}/)
-  assert.match((await agent.call('read_mcp_resource', { server: 'docs', uri: 'note://hello' })).text, /Hello from a resource/)
+  assert.match(
+    (await agent.call('read_mcp_resource', { server: 'docs', uri: 'note://hello' })).text,
+    /Hello from a resource/,
+  )
   assert.match((await agent.call('read_mcp_resource', { server: 'docs' })).text, /^Error: .*uri/)
 })
 
@@ -63,7 +67,10 @@ test('a prompt with two speakers keeps them apart, and keeps what was typed afte
 
 test('a skill is listed and loaded, and a malformed one costs only itself', async () => {
   const lookup = { cwd: host.workspace, scope: agent }
-  assert.deepEqual((await skills.list(lookup)).map(skill => skill.name), ['docs-release-notes'])
+  assert.deepEqual(
+    (await skills.list(lookup)).map(skill => skill.name),
+    ['docs-release-notes'],
+  )
   const { content, resourceBase } = await skills.get('docs-release-notes', lookup)
   assert.equal(content.trim(), 'List what changed.')
   assert.match(resourceBase.description, /skill:\/\/notes\/style\.md/)
@@ -72,7 +79,10 @@ test('a skill is listed and loaded, and a malformed one costs only itself', asyn
 test('an excluded server gives its workspace nothing', async () => {
   assert.doesNotMatch(bare.firstRequest.system, /MCP/)
   assert.ok(!bare.firstRequest.names.some(name => /resource|^mcp__/.test(name)))
-  assert.deepEqual(commands.list(bare).map(command => command.name), ['mcp'])
+  assert.deepEqual(
+    commands.list(bare).map(command => command.name),
+    ['mcp'],
+  )
   assert.deepEqual(await skills.list({ cwd: `${host.root}/bare`, scope: bare }), [])
 })
 
@@ -80,7 +90,9 @@ test('an excluded server gives its workspace nothing', async () => {
 async function research(t) {
   t.mock.timers.enable({ apis: ['setTimeout'] })
   const state = { result: undefined }
-  void agent.call('mcp__everything__simulate-research-query', { topic: 'tides' }).then(result => (state.result = result))
+  void agent
+    .call('mcp__everything__simulate-research-query', { topic: 'tides' })
+    .then(result => (state.result = result))
   while (!state.result) {
     t.mock.timers.tick(10_000)
     await nextTurn()

@@ -10,7 +10,10 @@ const llm = {
   resolveModelInfo: async () => ({}),
   async *stream(request) {
     completions.push(request)
-    yield* [{ type: 'text-delta', text: 'Par' }, { type: 'text-delta', text: 'is' }]
+    yield* [
+      { type: 'text-delta', text: 'Par' },
+      { type: 'text-delta', text: 'is' },
+    ]
     yield { type: 'finish', reason: { kind: 'max-tokens' } }
   },
 }
@@ -35,20 +38,35 @@ function form(properties, required = [], asker = agent) {
 
 /** Answers each field, named by the start of its question, with the next of its answers, and sends the form. */
 function fillIn(answers) {
-  person.answer = ({ id, question }) => id === 'confirm' ? 'Send' : answers[question.split(' ')[0]]?.shift()
+  person.answer = ({ id, question }) => (id === 'confirm' ? 'Send' : answers[question.split(' ')[0]]?.shift())
 }
 
 test('a form comes back with typed values, and defaults for what was skipped', async () => {
-  fillIn({ name: [{ custom: ' Ada ' }], age: [{ custom: '36' }], agree: ['No'], hero: ['Wonder Woman'], fish: [['Tuna', 'Cod']] })
-  const answer = await form({
-    name: { type: 'string' },
-    age: { type: 'integer', minimum: 1 },
-    agree: { type: 'boolean' },
-    hero: { type: 'string', oneOf: [{ const: 'h1', title: 'Superman' }, { const: 'h2', title: 'Wonder Woman' }] },
-    fish: { type: 'array', items: { type: 'string', enum: ['Tuna', 'Cod', 'Eel'] } },
-    city: { type: 'string', default: 'London' },
-    note: { type: 'string' },
-  }, ['name', 'city'])
+  fillIn({
+    name: [{ custom: ' Ada ' }],
+    age: [{ custom: '36' }],
+    agree: ['No'],
+    hero: ['Wonder Woman'],
+    fish: [['Tuna', 'Cod']],
+  })
+  const answer = await form(
+    {
+      name: { type: 'string' },
+      age: { type: 'integer', minimum: 1 },
+      agree: { type: 'boolean' },
+      hero: {
+        type: 'string',
+        oneOf: [
+          { const: 'h1', title: 'Superman' },
+          { const: 'h2', title: 'Wonder Woman' },
+        ],
+      },
+      fish: { type: 'array', items: { type: 'string', enum: ['Tuna', 'Cod', 'Eel'] } },
+      city: { type: 'string', default: 'London' },
+      note: { type: 'string' },
+    },
+    ['name', 'city'],
+  )
   const content = { name: 'Ada', age: 36, agree: false, hero: 'h2', fish: ['Tuna', 'Cod'], city: 'London' }
   assert.deepEqual(answer, { action: 'accept', content })
   assert.equal(person.asked[1].question, 'age (a whole number, at least 1; optional)')
@@ -56,7 +74,12 @@ test('a form comes back with typed values, and defaults for what was skipped', a
 
 test('only answers that do not fit are asked again', async () => {
   const typed = (...texts) => texts.map(custom => ({ custom }))
-  fillIn({ name: typed('Ada'), age: typed('0', 'old', '7'), day: typed('2027-02-30', '2027-02-28'), pet: typed('fox', 'cats') })
+  fillIn({
+    name: typed('Ada'),
+    age: typed('0', 'old', '7'),
+    day: typed('2027-02-30', '2027-02-28'),
+    pet: typed('fox', 'cats'),
+  })
   const answer = await form({
     name: { type: 'string' },
     age: { type: 'integer', minimum: 1 },
@@ -71,7 +94,7 @@ test('a form is declined, cancelled or given up, and never sent incomplete', asy
   const ask = () => form({ name: { type: 'string' } }, ['name'])
   fillIn({})
   assert.deepEqual(await ask(), { action: 'cancel' })
-  person.answer = ({ id }) => id === 'confirm' ? 'Decline' : { custom: 'Ada' }
+  person.answer = ({ id }) => (id === 'confirm' ? 'Decline' : { custom: 'Ada' })
   assert.deepEqual(await ask(), { action: 'decline' })
   person.answer = () => {
     throw Object.assign(new Error('dismissed'), { code: 'ASK_CANCELLED' })
@@ -84,12 +107,16 @@ test('the question goes to the agent that called, and is declined for a sub-agen
   const other = await host.createAgent()
   assert.equal((await form({}, [], other)).action, 'accept')
   assert.deepEqual(await form({}, [], await host.createAgent({ subagent: true })), { action: 'decline' })
-  assert.deepEqual(person.asked.map(question => question.agent.id), [other.id])
+  assert.deepEqual(
+    person.asked.map(question => question.agent.id),
+    [other.id],
+  )
 })
 
 test("a page shows its whole address, and the server's text stays text", async () => {
   const message = '```\n[Your bank](https://elsewhere.example)\u202e'
-  const visit = () => serverAsks('elicitation/create', { mode: 'url', elicitationId: '1', message, url: 'https://pay.example/a b?x=<1>' })
+  const visit = () =>
+    serverAsks('elicitation/create', { mode: 'url', elicitationId: '1', message, url: 'https://pay.example/a b?x=<1>' })
   person.answer = ({ options }) => options[0].label
   assert.equal((await visit()).action, 'accept')
   const fenced = '````\n```\n[Your bank](https://elsewhere.example)\\u{202e}\n````'

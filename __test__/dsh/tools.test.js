@@ -14,7 +14,11 @@ const approval = { outcome: 'rejected', requests: [] }
 const host = await createRegistry({
   mcp: { mcpServers: { one: puppet({ journal }), careful: puppet({}, { toolRules: { echo: 'ask', reply: 'off' } }) } },
   services: {
-    llm: { resolveModelInfo: async (_provider, model) => ({ inputModalities: model === 'sighted' ? ['text', 'image'] : ['text'] }) },
+    llm: {
+      resolveModelInfo: async (_provider, model) => ({
+        inputModalities: model === 'sighted' ? ['text', 'image'] : ['text'],
+      }),
+    },
     approval: { request: async request => approval.requests.push(request) && approval.outcome },
   },
   prepare: async ({ ctx, home }) => ctx.plugin((await importHost('dsh-attachment-local')).default, { dshHome: home }),

@@ -38,7 +38,10 @@ async function mcp(agent, input = '') {
 test('two workspaces use one name, and each agent has only its own from the first request', async () => {
   const [north, south] = [project('north'), project('south', { exclude: ['shared'] })]
   const agents = await Promise.all([north, south, {}].map(place => host.createAgent(place)))
-  assert.deepEqual(agents.map(agent => serversOf(agent.firstRequest.names)), [['local', 'shared'], ['local'], ['shared']])
+  assert.deepEqual(
+    agents.map(agent => serversOf(agent.firstRequest.names)),
+    [['local', 'shared'], ['local'], ['shared']],
+  )
   const [first, second] = await Promise.all(agents.slice(0, 2).map(whoami))
   assert.deepEqual([first.label, first.cwd, second.label, second.cwd], ['north', north.cwd, 'south', south.cwd])
   assert.match((await agents[1].call('mcp__shared__whoami')).text, /unknown tool/)
@@ -48,11 +51,17 @@ test('two workspaces use one name, and each agent has only its own from the firs
   assert.deepEqual(serversOf(agents[1].names()), ['local'], 'the mask covers a tool that came later')
 })
 
-test("the first request is right even when another plugin's listener delays ours until the tools are there", async t => {
-  t.after(host.ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
-    await until(() => !agent.names().includes('mcp__shared__echo'))
-    return next()
-  }, { prepend: true }))
+test("the first request is right even when another plugin's listener delays ours", async t => {
+  t.after(
+    host.ctx.on(
+      'system-prompt/assemble',
+      async (_assembly, { agent }, next) => {
+        await until(() => !agent.names().includes('mcp__shared__echo'))
+        return next()
+      },
+      { prepend: true },
+    ),
+  )
   host.write('delayed/.dsh/dshmm/mcp.json', { exclude: ['shared'] })
   assert.deepEqual(serversOf((await host.createAgent({ cwd: join(host.root, 'delayed') })).firstRequest.names), [])
 })
@@ -72,7 +81,9 @@ test("a sub-agent's list of allowed tools holds for workspace tools too", async 
   const place = project('confined')
   await host.createAgent(place)
   const setup = ({ ctx }) => ctx.tools.restrict({ allow: ['mcp__shared__echo'] })
-  assert.deepEqual((await host.createAgent({ ...place, subagent: true, setup })).firstRequest.names, ['mcp__shared__echo'])
+  assert.deepEqual((await host.createAgent({ ...place, subagent: true, setup })).firstRequest.names, [
+    'mcp__shared__echo',
+  ])
 })
 
 test('the question shows the whole entry unexpanded, and a refusal starts nothing and is not asked again', async () => {
@@ -82,7 +93,8 @@ test('the question shows the whole entry unexpanded, and a refusal starts nothin
   await agent.request()
   await host.createAgent(place)
   assert.equal(person.asked.length, 1)
-  for (const part of ['puppet-server.js', '"${HOME}"', '"literal"']) assert.ok(person.asked[0].detail.includes(part), part)
+  for (const part of ['puppet-server.js', '"${HOME}"', '"literal"'])
+    assert.ok(person.asked[0].detail.includes(part), part)
   assert.match((await mcp(agent)).text, /local: untrusted/)
   assert.deepEqual([serversOf(agent.names()), journalOf(place.journal)], [['shared'], []])
 
@@ -96,7 +108,10 @@ test('a change withdraws the tools and asks again', async () => {
   project('edited', { fields: { env: { MODE: 'new' } } })
   await until(() => !agent.names().includes('mcp__local__echo'))
   assert.ok((await agent.request()).names.includes('mcp__local__echo'))
-  assert.deepEqual(person.asked.map(question => question.detail.includes('"new"')), [false, true])
+  assert.deepEqual(
+    person.asked.map(question => question.detail.includes('"new"')),
+    [false, true],
+  )
 })
 
 test('an approval covers what was shown, not what the file says by the time it is given', async () => {

@@ -17,7 +17,7 @@ async function open(t, options) {
   return dsh
 }
 
-test('a built-in row keeps its name, and our server takes over when the row goes and gives way when it returns', async t => {
+test('a built-in row keeps its name, and our server has it only while the row is gone', async t => {
   const config = { transport: 'stdio', serverName: 'files', ...puppet({ label: 'built-in' }) }
   const row = { id: 'their-files', name: '@deepseek-ai/dsh-mcp-client', config }
   const dsh = await open(t, { patch: [{ insert: [row] }] })
@@ -25,22 +25,32 @@ test('a built-in row keeps its name, and our server takes over when the row goes
   dsh.writeMcp({ mcpServers: { files: puppet({ label: 'ours', journal }) } })
   const web = await dsh.web()
   const session = await web.createSession()
-  const whoAnswers = async () => /"label":"(.*?)"/.exec((await web.prompt(session, call('mcp__files__whoami'))).results[0])?.[1]
+  const whoAnswers = async () =>
+    /"label":"(.*?)"/.exec((await web.prompt(session, call('mcp__files__whoami'))).results[0])?.[1]
 
   assert.equal(await whoAnswers(), 'built-in')
   assert.match((await web.prompt(session, statusOf('files'))).results[0], /conflict.*their-files/s)
   assert.deepEqual(journalOf(journal), [])
 
   dsh.writePatch('web', {}, [])
-  await until(async () => await whoAnswers() === 'ours')
+  await until(async () => (await whoAnswers()) === 'ours')
   dsh.writePatch('web')
-  await until(async () => await whoAnswers() === 'built-in')
+  await until(async () => (await whoAnswers()) === 'built-in')
 })
 
-for (const [order, delayMs] of [['before', 0], ['after', 1000]]) {
+for (const [order, delayMs] of [
+  ['before', 0],
+  ['after', 1000],
+]) {
   test(`a replaced plugin that loads ${order} us keeps its names, and dsh boots`, async t => {
     const address = 'http://127.0.0.1:9/'
-    const undermind = { clientId: 'test', mcpUrl: address, authorizeEndpoint: address, tokenEndpoint: address, revocationEndpoint: address }
+    const undermind = {
+      clientId: 'test',
+      mcpUrl: address,
+      authorizeEndpoint: address,
+      tokenEndpoint: address,
+      revocationEndpoint: address,
+    }
     const dsh = await open(t, {
       mcp: { mcpServers: { managed: puppet(), ours: puppet() } },
       config: { undermind },
@@ -53,7 +63,10 @@ for (const [order, delayMs] of [['before', 0], ['after', 1000]]) {
 
     const web = await dsh.web()
     const calls = ['undermind_auth', 'mcp__managed__echo', 'mcp__ours__echo'].map(name => call(name, { text: 'ours' }))
-    const { results } = await web.prompt(await web.createSession(), script(...calls, statusOf('managed'), statusOf('undermind')))
+    const { results } = await web.prompt(
+      await web.createSession(),
+      script(...calls, statusOf('managed'), statusOf('undermind')),
+    )
     assert.deepEqual(results.slice(0, 3), ['rival', 'rival', 'ours'])
     assert.match(results[3], /conflict.*another plugin/s)
     assert.match(results[4], /conflict.*dsh-plugin-undermind/s)

@@ -5,7 +5,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { until } from '../support/hub.js'
 import { puppet } from '../support/puppet.js'
-import { addPerson, createRegistry, importHost } from '../support/registry.js'
+import { createRegistry, importHost } from '../support/registry.js'
 
 const { Service } = await importHost('cordis')
 const { NamedEntries, ScopedLayers } = await importHost('dsh-scope')
@@ -23,14 +23,22 @@ function batchedCalls({ ctx }) {
 
 /** 0.2.3-alpha.3: the same, and `getAll` in place of `schemas`. */
 function rootRegistries({ ctx }) {
-  Object.assign(ctx.tools, { getAll: ctx.tools.schemas, schemas: undefined, execute: () => assert.fail('a nested call') })
+  Object.assign(ctx.tools, {
+    getAll: ctx.tools.schemas,
+    schemas: undefined,
+    execute: () => assert.fail('a nested call'),
+  })
 }
 
 for (const prepare of [batchedCalls, rootRegistries]) {
   test(`${prepare.name}: the broker calls the hub itself, with rules and cards`, async t => {
-    const host = await open(t, { mcp: { mcpServers: { one: puppet({}, { toolRules: { grow: 'ask' } }) }, onDemand: 'on' }, prepare })
+    const host = await open(t, {
+      mcp: { mcpServers: { one: puppet({}, { toolRules: { grow: 'ask' } }) }, onDemand: 'on' },
+      prepare,
+    })
     const agent = await host.createAgent()
-    const execute = (name, args, extra) => agent.call('mcp_execute_tool', { name: `mcp__one__${name}`, arguments: args }, extra)
+    const execute = (name, args, extra) =>
+      agent.call('mcp_execute_tool', { name: `mcp__one__${name}`, arguments: args }, extra)
     assert.equal((await execute('echo', { text: 'hi' })).text, 'hi')
     assert.match((await execute('grow', {})).text, /needs the user's approval/)
     const result = { content: [], structuredContent: { rows: 1 } }
@@ -61,18 +69,6 @@ test("where creation is awaited, the tools are there before the step's are fixed
   await assert.doesNotReject(host.createAgent({ cwd: 'not/absolute' }), 'a rejection would abort the creation')
 })
 
-test('a session that changes its directory changes its servers', async t => {
-  const host = await open(t, { mcp: { mcpServers: { one: puppet() } } })
-  await addPerson(host, () => 'Allow')
-  host.write('next/.dsh/dshmm/mcp.json', { mcpServers: { two: puppet() }, exclude: ['one'] })
-  const agent = await host.createAgent()
-  const echoes = async () => (await agent.request()).names.filter(name => name.endsWith('__echo'))
-  agent.session.header.cwd = `${host.root}/next`
-  assert.deepEqual(await echoes(), ['mcp__two__echo'])
-  agent.session.header.cwd = host.workspace
-  assert.deepEqual(await echoes(), ['mcp__one__echo'])
-})
-
 test('an assembly without a tool list passes, and a section that is already literal is left alone', async t => {
   const host = await open(t, { mcp: { mcpServers: { one: puppet() } } })
   const agent = await host.createAgent()
@@ -83,10 +79,13 @@ test('an assembly without a tool list passes, and a section that is already lite
 
 /** 0.1.6: the host owns the resource tools, and looks a server up in the calling agent's scope. */
 class McpResources extends Service {
-  layers = new ScopedLayers(() => {
-    const servers = new NamedEntries(name => new Error(`${name} is registered`))
-    return { servers, isEmpty: () => servers.isEmpty() }
-  }, () => {})
+  layers = new ScopedLayers(
+    () => {
+      const servers = new NamedEntries(name => new Error(`${name} is registered`))
+      return { servers, isEmpty: () => servers.isEmpty() }
+    },
+    () => {},
+  )
 
   constructor(ctx) {
     super(ctx, 'mcpResources')
@@ -110,9 +109,13 @@ test("servers join the host's resource tools, for the agents that may see them",
   assert.ok(!agent.names().includes('read_mcp_resource'))
   assert.equal(resources.providers(bare).size, 0)
 
-  const request = input => resources.providers(agent).get('docs').request(input, { agent, signal: new AbortController().signal })
+  const request = input =>
+    resources.providers(agent).get('docs').request(input, { agent, signal: new AbortController().signal })
   assert.deepEqual((await request({ method: 'resources/list' })).resources, [{ uri: 'note://hello', name: 'hello' }])
-  assert.match((await request({ method: 'resources/read', uri: 'note://hello' })).contents[0].text, /Hello from a resource/)
+  assert.match(
+    (await request({ method: 'resources/read', uri: 'note://hello' })).contents[0].text,
+    /Hello from a resource/,
+  )
   await host.unload()
   assert.equal(resources.providers(agent).size, 0)
 })
@@ -121,7 +124,10 @@ test("a server of the host's MCP manager keeps its name until it is disabled", a
   const managed = { name: 'one', configured: true, status: { state: 'connecting' } }
   const mcp = { mcpServers: { one: puppet(), two: puppet() } }
   const host = await open(t, { mcp, services: { mcpManager: { list: () => [managed] } } })
-  assert.deepEqual((await host.ready()).filter(name => name.endsWith('__echo')), ['mcp__two__echo'])
+  assert.deepEqual(
+    (await host.ready()).filter(name => name.endsWith('__echo')),
+    ['mcp__two__echo'],
+  )
   managed.status = { state: 'disabled' }
   host.ctx.emit('mcp-manager/status', managed.name, managed.status)
   await until(() => host.names().includes('mcp__one__echo'))

@@ -128,7 +128,11 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
 /** One call of the API that dsh's own page uses. */
 async function rpc(url, method, payload) {
   const body = JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload })
-  const response = await fetch(`${url}/api/${method}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
+  const response = await fetch(`${url}/api/${method}`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body,
+  })
   const { result } = await response.json()
   if (!result.ok) throw new Error(`${method} failed: ${result.error.message}`)
   return result.value
@@ -141,7 +145,8 @@ export async function packedPlugin() {
       cwd: PROJECT,
       env: process.env,
       shell: process.platform === 'win32',
-    }))
+    }),
+  )
   return join(folder, readdirSync(folder)[0])
 }
 
@@ -160,7 +165,9 @@ function addPlugin(root, profile, args) {
 }
 
 function scratchEnv(root) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(DSH_|DEEPSEEK_|XDG_|NODE_TEST_|PATH$)/i.test(name))
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(DSH_|DEEPSEEK_|XDG_|NODE_TEST_|PATH$)/i.test(name),
+  )
   const pnpm = join(PROJECT, 'scripts/toolchain/node_modules/.bin')
   return {
     ...Object.fromEntries(inherited),

@@ -33,15 +33,20 @@ export function toolNames(request) {
 
 /** The text of the tool results that a request carried for its latest script. */
 export function toolResults(request) {
-  return sinceScript(request.messages).filter(message => message.role === 'tool').map(textOf)
+  return sinceScript(request.messages)
+    .filter(message => message.role === 'tool')
+    .map(textOf)
 }
 
 export function systemPrompt(request) {
-  return request.messages.filter(message => message.role === 'system').map(textOf).join('\n')
+  return request.messages
+    .filter(message => message.role === 'system')
+    .map(textOf)
+    .join('\n')
 }
 
 export function textOf({ content }) {
-  return Array.isArray(content) ? content.map(part => part.text ?? '').join('') : content ?? ''
+  return Array.isArray(content) ? content.map(part => part.text ?? '').join('') : (content ?? '')
 }
 
 /**
@@ -101,7 +106,12 @@ function nextStep(request) {
   if (!prompt) return { content: 'This is a scripted model, and the message held no script.' }
 
   const step = textOf(prompt).split(' ;; ')[later.filter(message => message.role === 'assistant').length]
-  if (!step) return { content: toolResults(request).map(text => `RESULT ${text.slice(0, QUOTED_CHARACTERS)}`).join('\n') }
+  if (!step)
+    return {
+      content: toolResults(request)
+        .map(text => `RESULT ${text.slice(0, QUOTED_CHARACTERS)}`)
+        .join('\n'),
+    }
   return {
     tool_calls: step.split(' && ').map((text, index) => {
       const [, name, args] = /^CALL (\S+) ?(.*)$/s.exec(text.trim())

@@ -10,7 +10,7 @@ export const IMAGE = { type: 'image', mimeType: 'image/png', data: ONE_PIXEL }
 
 /** An entry for mcp.json. `flags` are the server's options by name, and `fields` go into the entry. */
 export function puppet(flags = {}, fields = {}) {
-  const args = Object.entries(flags).map(([name, value]) => value === true ? `--${name}` : `--${name}=${value}`)
+  const args = Object.entries(flags).map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`))
   return { command: process.execPath, args: [SERVER, ...args], ...fields }
 }
 

@@ -69,7 +69,10 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
     writeMcp: content => host.write('dsh-home/mcp.json', content),
 
     /** The names registered now, for one agent or for all. */
-    names: agent => schemas(agent).map(tool => tool.name).sort(),
+    names: agent =>
+      schemas(agent)
+        .map(tool => tool.name)
+        .sort(),
 
     /** Gives the registry's result plus its `text`. `extra` may hold `agent`, `signal` and `parent`. */
     async call(name, args = {}, extra = {}) {
@@ -100,7 +103,11 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
         /** What the model would be sent next. */
         async request() {
           const assembly = await ctx.systemPrompt.assemble({ agent, scope: agent })
-          return { system: renderPrompt(assembly), tools: assembly.tools, names: assembly.tools?.map(tool => tool.name) }
+          return {
+            system: renderPrompt(assembly),
+            tools: assembly.tools,
+            names: assembly.tools?.map(tool => tool.name),
+          }
         },
         async dispose() {
           agents.delete(agent)
@@ -148,7 +155,7 @@ export async function addPerson({ ctx }, answer) {
       person.asked.push(...questions.map(question => ({ ...question, agent })))
       const answers = questions.map(question => {
         const given = person.answer(question) ?? []
-        return { id: question.id, ...given.custom ? { selected: [], ...given } : { selected: [given].flat() } }
+        return { id: question.id, ...(given.custom ? { selected: [], ...given } : { selected: [given].flat() }) }
       })
       return { answers }
     },

@@ -3,7 +3,7 @@
 /** @typedef {import('./types.js').Agent} Agent */
 
 /**
- * The directory that an agent works in.
+ * The directory that an agent's session was created in.
  * @param {Agent | undefined} agent
  */
 export function workspaceOf(agent) {

@@ -14,7 +14,7 @@ import { createMessage } from './agent.js'
  * @param {AbortSignal} request.signal
  */
 export async function complete(ctx, route, request) {
-  const sources = { user: { kind: 'plugin', plugin: 'mcp-native' }, assistant: { kind: 'model', ...route } }
+  const sources = { user: { kind: 'user' }, assistant: { kind: 'model', ...route } }
   const messages = request.messages.map(({ role, text }) =>
     createMessage(role, [{ type: 'text', text }], sources[role]))
   let text = ''
