@@ -86,12 +86,14 @@ fn find(command: &str, folders: &Folders, cwd: &Path) -> Option<PathBuf> {
 fn not_found(command: &str, folders: &Folders, cwd: &Path) -> Error {
     let file = cwd.join(command);
     let (cause, next_step) = if is_name(command) {
+        // The list is long, so it comes last.
         let sought: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
-        (format!("The command `{command}` was not found in {}", sought.join(", ")), "Install it, or give its full path")
+        let next_step = format!("Install it, or give its full path. It was sought in: {}", sought.join(", "));
+        (format!("The command `{command}` was not found"), next_step)
     } else if file.exists() {
-        (format!("{} is not executable", file.display()), "Make it executable, or make its interpreter the command")
+        (format!("{} is not executable", file.display()), "Make it so, or make its interpreter the command".into())
     } else {
-        (format!("The command {} was not found", file.display()), "Correct the entry's `command`")
+        (format!("The command {} was not found", file.display()), "Correct the entry's `command`".into())
     };
     Error::new(Code::SpawnFailed, cause).next_step(next_step).in_field("command")
 }
