@@ -12,7 +12,8 @@ import { main, output, ROOT, ScriptError } from './lib/run.js'
 
 const LIBC = { gnu: ['glibc'], musl: ['musl'] }
 
-const { scripts: _scripts, devDependencies: _tools, napi, ...manifest } = JSON.parse(readFileSync(join(ROOT, 'package.json')))
+const checkout = JSON.parse(readFileSync(join(ROOT, 'package.json')))
+const { scripts: _scripts, devDependencies: _tools, napi, ...manifest } = checkout
 
 function writeManifest(folder, fields) {
   writeFileSync(join(folder, 'package.json'), `${JSON.stringify(fields, null, 2)}\n`)

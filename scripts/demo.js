@@ -81,7 +81,7 @@ async function serveWeb(dsh, modelEnv, interrupted) {
   console.log(`
 The web UI is running at ${web.url}
   Servers:  Settings > MCP. The protected server accepts any name and password.
-  An App:   add the workspace ${dsh.workspace}, then send this message:
+  An App:   open the workspace ${dsh.workspace}, and send this message:
             ${modelEnv ? 'Show me the system monitor.' : call('mcp__monitor__get-system-info')}
 Press Ctrl+C to stop. The scratch home is then removed.`)
   const exit = await Promise.race([interrupted.then(() => undefined), web.exited])
@@ -95,15 +95,16 @@ await main(async () => {
   const provider = await startOAuthServer()
   const mcpServers = {
     everything: npmServer('server-everything', 'stdio'),
-    protected: { url: provider.url },
     ...(options.web && { monitor: npmServer('server-system-monitor', '--stdio') }),
+    protected: { url: provider.url },
   }
   const dsh = await createDsh({ mcp: { mcpServers } })
+  const model = modelEnv ? "DeepSeek's API, after a scripted login" : 'a scripted stand-in, not a real model'
   console.log(`
 dsh-mcp-native, packed and installed in the real dsh
   Home:     ${dsh.home} (a scratch folder; yours is not touched)
-  Servers:  everything (stdio), protected (${provider.url}, behind oidc-provider)${options.web ? ', monitor (an App)' : ''}
-  Model:    ${modelEnv ? "DeepSeek's API, after a scripted login" : 'a scripted stand-in, not a real model (see --real-model)'}`)
+  Servers:  ${Object.keys(mcpServers).join(', ')} (at ${provider.url}, behind oidc-provider)
+  Model:    ${model}`)
   const tour = async () => {
     await signInFromChat(dsh, provider, Object.keys(mcpServers))
     await callTools(dsh, provider, modelEnv)

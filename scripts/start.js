@@ -1,4 +1,4 @@
-/** `npm start [-- --web] [-- --real-model]`: installs and builds what the demo needs, then runs it on the pinned Node. */
+/** `npm start [-- --web] [-- --real-model]`: sets up and builds, then runs the demo on the pinned Node. */
 
 import { build } from './lib/build.js'
 import { installBuildTools, installHost } from './lib/install.js'

@@ -101,6 +101,8 @@ await main(() => {
   const parts = process.argv.slice(2)
   runParts(parts.length > 0 ? parts : ['lint', 'rust', ...areas()])
   console.log()
-  for (const { name, passed, seconds } of outcomes) console.log(`${passed ? 'ok    ' : 'FAILED'}  ${name} (${seconds} s)`)
+  for (const { name, passed, seconds } of outcomes) {
+    console.log(`${passed ? 'ok    ' : 'FAILED'}  ${name} (${seconds} s)`)
+  }
   if (outcomes.some(({ passed }) => !passed)) process.exitCode = 1
 })

@@ -50,7 +50,8 @@ for (const [name, fault] of Object.entries(FAULTS)) {
       await hub.settle()
       assert.equal(await hub.text('mcp__demo__echo', { text: 'hi' }), '{"text":"hi"}')
 
-      const add = token => hub.request('addServer', { name: 'new', spec: { url: 'http://127.0.0.1/', enabled: false }, token })
+      const spec = { url: 'http://127.0.0.1/', enabled: false }
+      const add = token => hub.request('addServer', { name: 'new', spec, token })
       await assert.rejects(add(), { code: 'storage', message: fault.reason })
       await assert.rejects(add('a-pasted-token'), { code: 'storage', message: fault.reason })
       assert.deepEqual(contents(home), before)

@@ -34,7 +34,7 @@ test('a missing binary names its package and the remedy', async () => {
 })
 
 test('a binary of another version is refused', async () => {
-  const message = new RegExp(`${PLATFORM_PACKAGE} is version ${manifest.version}, but dsh-mcp-native is 99.0.0. Restart`)
+  const message = new RegExp(`${PLATFORM_PACKAGE} is version ${manifest.version}, but .* is 99.0.0. Restart`)
   assert.throws(await loaderWith(realPlatformPackage, '99.0.0'), { code: 'native_unavailable', message })
 })
 

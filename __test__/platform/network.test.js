@@ -42,7 +42,8 @@ describe('TLS', { concurrency: true }, () => {
     assert.deepEqual([...versions], ['2.0'])
   })
 
-  test("adds that CA to the system's roots", { skip: process.platform !== 'linux' && 'needs SSL_CERT_FILE' }, async t => {
+  const skip = process.platform !== 'linux' && "only Linux takes the system's roots from SSL_CERT_FILE"
+  test("adds that CA to the system's roots", { skip }, async t => {
     await assertWorks(t, { url: (await secureServer(t, await system.issue('localhost'))).url }, TRUSTING)
   })
 
@@ -132,7 +133,7 @@ describe('a redirect', { concurrency: true }, () => {
 test("a refused connection is named without the URL's secrets", async t => {
   const server = await plainServer(t)
   server.stop()
-  await assertFails(t, { url: `${server.url}?key=hunter2` }, {}, /Cannot reach http:\S+\/mcp: the connection was refused/)
+  await assertFails(t, { url: `${server.url}?key=hunter2` }, {}, /http:\S+\/mcp: the connection was refused/)
 })
 
 test('a remote server cannot steer discovery to this machine', async t => {

@@ -1,4 +1,4 @@
-/** Runs programs from the project's root, with its own tools ahead of the system's. Node 20 must be able to load this. */
+/** Runs programs from the project's root. Like all of this folder, it must load on Node 20. */
 
 import { spawnSync } from 'node:child_process'
 import { delimiter, isAbsolute, join } from 'node:path'
@@ -13,15 +13,12 @@ export class ScriptError extends Error {}
 /** Runs a program to its end, showing its output. `quiet` keeps stdout free for a caller such as `npm pack --json`. */
 export function run(command, args, { cwd = '.', env, quiet = false } = {}) {
   const stdio = ['inherit', quiet ? process.stderr : 'inherit', 'inherit']
-  const { status, error } = spawnProgram(command, args, { cwd: join(ROOT, cwd), env: { ...process.env, ...env }, stdio })
-  if (status !== 0) throw new ScriptError(`\`${[command, ...args].join(' ')}\` failed${error ? `: ${error.message}` : ''}.`)
+  mustSucceed(command, args, { cwd: join(ROOT, cwd), env: { ...process.env, ...env }, stdio })
 }
 
 /** What a program prints. */
 export function output(command, args) {
-  const { status, stdout, stderr } = spawnProgram(command, args, { cwd: ROOT, encoding: 'utf8' })
-  if (status !== 0) throw new ScriptError(`\`${[command, ...args].join(' ')}\` failed.\n${stderr}`)
-  return stdout
+  return mustSucceed(command, args, { cwd: ROOT, encoding: 'utf8' })
 }
 
 export function succeeds(command, args) {
@@ -42,6 +39,12 @@ export async function main(body) {
     console.error(`\n${error.message}`)
     process.exitCode = 1
   }
+}
+
+function mustSucceed(command, args, options) {
+  const { status, error, stdout, stderr } = spawnProgram(command, args, options)
+  if (status === 0) return stdout
+  throw new ScriptError(`\`${[command, ...args].join(' ')}\` failed. ${error?.message ?? stderr ?? ''}`.trim())
 }
 
 function spawnProgram(command, args, options) {

@@ -67,5 +67,6 @@ function findPython() {
 function installWithApt(name) {
   if (process.getuid?.() !== 0 || !succeeds('apt-get', ['--version'])) return
   run('apt-get', ['update', '-qq'])
-  run('apt-get', ['install', '-qq', '-y', '--no-install-recommends', name], { env: { DEBIAN_FRONTEND: 'noninteractive' } })
+  const env = { DEBIAN_FRONTEND: 'noninteractive' }
+  run('apt-get', ['install', '-qq', '-y', '--no-install-recommends', name], { env })
 }
