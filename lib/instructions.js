@@ -3,14 +3,10 @@
 import { addPromptSection } from './host/requests.js'
 import { hostHasResourceTools } from './host/resources.js'
 
-/** After the host's guidance on its own tools. */
-const ORDER = 190
-
 /** @param {import('./plugin.js').Plugin} plugin */
 export function mountInstructions({ ctx, views }) {
   addPromptSection(ctx, {
     name: 'mcp-native:servers',
-    order: ORDER,
     text(agent) {
       const { instructions = [], resourceServers = [] } = views.of(agent) ?? {}
       const parts = instructions.map(({ server, text }) => `## Instructions from the MCP server "${server}"\n\n${text}`)

@@ -77,6 +77,15 @@ test('an assembly without a tool list passes, and a section that is already lite
   assert.deepEqual((await host.ctx.systemPrompt.assemble({ agent, scope: agent })).sections, sections)
 })
 
+test("instructions go where the host's table of sections puts them", async t => {
+  const prepare = ({ ctx }) => {
+    ctx.systemPrompt.getSectionOrder = name => ({ MCP_SERVERS: 3000 })[name]
+    ctx.systemPrompt.section({ name: 'tool:bash', order: 1000, text: 'About bash.' })
+  }
+  const host = await open(t, { mcp: { mcpServers: { docs: puppet({ features: true }) } }, prepare })
+  assert.match((await host.createAgent()).firstRequest.system, /About bash[^]*Instructions from/)
+})
+
 /** 0.1.6: the host owns the resource tools, and looks a server up in the calling agent's scope. */
 class McpResources extends Service {
   layers = new ScopedLayers(

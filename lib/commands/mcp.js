@@ -57,10 +57,11 @@ async function status(plugin, workspace) {
 }
 
 /** @param {ServerView} server */
-function describe({ name, status: state, hidden, toolCount, error }) {
+function describe({ name, source, status: state, hidden, toolCount, error }) {
   if (hidden) return `${name}: excluded from this workspace.`
   const tools = toolCount > 0 ? `, ${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}` : ''
-  return `${name}: ${state}${tools}. ${error?.message ?? ''}`.trimEnd()
+  const label = source === 'host' ? `${name} (built-in row)` : name
+  return `${label}: ${state}${tools}. ${error?.message ?? ''}`.trimEnd()
 }
 
 /**

@@ -3,6 +3,9 @@
 /** @typedef {import('./types.js').Context} Context */
 /** @typedef {import('./types.js').Agent} Agent */
 
+/** After the host's guidance on its own tools. Newer hosts number their sections anew, and name this place. */
+const SECTION_ORDER = 190
+
 /**
  * Holds every request until `prepare` is done. It must not reject, and resolves to whether it changed what the agent
  * is offered. The host has collected the tools by the time it calls us, so it is then made to assemble again.
@@ -24,12 +27,13 @@ export function beforeEachRequest(ctx, prepare) {
 /**
  * Adds a section of foreign text to the system prompt. It goes in as a variable, since a section is a template.
  * @param {Context} ctx
- * @param {{ name: string, order: number, text(agent: Agent | undefined): string }} section
+ * @param {{ name: string, text(agent: Agent | undefined): string }} section
  */
-export function addPromptSection(ctx, { name, order, text }) {
+export function addPromptSection(ctx, { name, text }) {
   const variable = name.replace(/\W/g, '_')
   ctx.inject(['systemPrompt'], ({ systemPrompt }) => {
     systemPrompt.variable(variable, (/** @type {{ agent?: Agent }} */ context) => text(context.agent))
+    const order = systemPrompt.getSectionOrder?.('MCP_SERVERS') ?? SECTION_ORDER
     systemPrompt.section({ name, order, text: `{{${variable}}}` })
   })
 }

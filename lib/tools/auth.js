@@ -68,8 +68,9 @@ async function run(plugin, { redirectUrl, action = redirectUrl ? 'login' : 'stat
   }
 
   const waiting = servers.filter(({ status }) => status === (redirectUrl ? 'authorizing' : 'needs-auth'))
-  // The workspace's own server comes last, and wins a shared name.
-  const named = servers.findLast(({ name, id }) => name === server || id === server)
+  // A shared name means the workspace's own server, which comes last, and a built-in row only if there is no other.
+  const namesakes = servers.filter(({ name, id }) => name === server || id === server)
+  const named = namesakes.findLast(({ source }) => source !== 'host') ?? namesakes[0]
   const chosen = server ? named : action === 'login' && waiting.length === 1 && waiting[0]
   if (chosen) return { server: chosen.name, ...(await act(hub, { server: chosen.id, workspace }, redirectUrl)) }
 
