@@ -1,6 +1,11 @@
 // What the App tests share: the servers, and the steps of a person at dsh's page.
 
+import { after } from 'node:test'
 import { fileURLToPath } from 'node:url'
+import { addWorkspace, openDsh, sendPrompt } from '../support/browser.js'
+import { createDsh } from '../support/dsh.js'
+import { until } from '../support/hub.js'
+import { call } from '../support/model.js'
 
 const path = relative => fileURLToPath(new URL(relative, import.meta.url))
 
@@ -11,5 +16,57 @@ export function notesServer(...declared) {
 
 /** The entry of one of the official example servers. */
 export function exampleServer(name) {
-  return { command: process.execPath, args: [path(`../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), '--stdio'] }
+  const entry = path(`../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`)
+  return { command: process.execPath, args: [entry, '--stdio'] }
+}
+
+/** Boots dsh and opens a conversation, both for the rest of the file. `options` are those of `createDsh`. */
+export async function openConversation(options) {
+  const dsh = await createDsh({ ...options, env: { SSH_CONNECTION: 'test', ...options.env } })
+  after(() => dsh.close())
+  const web = await dsh.web()
+  // Playwright would switch off partitioned storage and fix the colour scheme, unlike any user's browser.
+  const page = await openDsh({ after }, web.url, { colorScheme: null, args: ['--disable-features=Translate'] })
+  await addWorkspace(page, dsh.workspace)
+  const rows = page.locator('.mcp-card')
+
+  /** Has the model call a tool that has a row of ours, and gives that row. */
+  async function run(tool, args) {
+    const index = await rows.count()
+    await sendPrompt(page, call(tool, args))
+    await rows.nth(index).waitFor()
+    return rows.nth(index)
+  }
+
+  /** Resolves to the next request that the model gets, once `act` has caused one. */
+  async function nextRequest(act) {
+    const index = dsh.model.requests.length
+    await act()
+    return until(() => dsh.model.requests[index], 'a request to the model')
+  }
+
+  return { dsh, web, page, rows, run, nextRequest }
+}
+
+/** The inner frame of a row's App, once it has started. */
+export async function appIn(row) {
+  await row.scrollIntoViewIfNeeded()
+  const outer = await row.locator('[aria-busy=false] iframe').elementHandle()
+  const frame = await outer.contentFrame()
+  return until(() => frame.childFrames()[0], "the App's frame")
+}
+
+/** Sends a request as our own App, and gives the host's reply: `{ result }` or `{ error }`. */
+export function ask(app, method, params) {
+  return app.evaluate(request => window.ask(...request), [method, params])
+}
+
+/** The params of the latest `ui/notifications/<name>` that our own App got, once one satisfies `check`. */
+export function notified(app, name, check = () => true) {
+  const all = () => app.evaluate(method => window.received[method] ?? [], `ui/notifications/${name}`)
+  return until(async () => (await all()).findLast(check), `the notification ${name}`)
+}
+
+export function press(scope, name) {
+  return scope.getByRole('button', { name, exact: true }).click()
 }

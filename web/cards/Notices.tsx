@@ -15,10 +15,10 @@ interface Props {
 
 export function Notices({ view, state, server }: Props & { server: string }) {
   const { questions: [question], login, loginFailure, devices } = state
-  const refused = state.opened?.presentation.policy.refused ?? []
+  const refused = state.opened?.presentation.policy.refused.join(', ')
   return (
     <>
-      {refused.length > 0 && <p className="notice hint">{t('card.refusedDomains', { domains: refused.join(', ') })}</p>}
+      {refused && <p className="notice hint refused" title={refused}>{t('card.refusedDomains', { domains: refused })}</p>}
       {devices.length > 0 && (
         <div className="notice">
           <p>{t('card.devices', { devices: devices.map(device => t(`card.device.${device}`)).join(', ') })}</p>

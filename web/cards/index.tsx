@@ -2,7 +2,7 @@
 
 import { useSyncExternalStore } from 'react'
 import type { AppList, AppTool } from '../../types'
-import { followChanges, request } from '../api'
+import { type ApiError, followChanges, request } from '../api'
 import { type Context, addStyles, contained, fillSlot } from '../host'
 import { NAMESPACE } from '../locale'
 import { BROKER } from './call'
@@ -63,9 +63,15 @@ function followApps(sessions: Sessions, report: (workspace: string | undefined, 
     following = { key }
     if (!session) return
     const stop = followChanges(async signal => {
-      const { apps, pending } = await request<AppList>('GET', '/apps', { query: { workspace: session.cwd }, signal })
-      report(session.cwd, apps)
-      if (!pending && !session.running) stop()
+      try {
+        const { apps, pending } = await request<AppList>('GET', '/apps', { query: { workspace: session.cwd }, signal })
+        report(session.cwd, apps)
+        if (!pending && !session.running) stop()
+      } catch (error) {
+        // This page will never be admitted. Any other failure is tried again.
+        if ((error as ApiError).code !== 'forbidden') throw error
+        stop()
+      }
     })
     following.stop = stop
   }

@@ -1,0 +1,214 @@
+// A card's duties to its App and to the user, in the real dsh.
+
+import assert from 'node:assert/strict'
+import { text } from 'node:stream/consumers'
+import { after, test } from 'node:test'
+import { addNotes } from '../fixtures/apps/notes.js'
+import { signIn, startOAuthServer } from '../fixtures/oauth-server.js'
+import { openSettings, sendPrompt, snapshot } from '../support/browser.js'
+import { until } from '../support/hub.js'
+import { textOf } from '../support/model.js'
+import { appIn, ask, notesServer, notified, openConversation, press } from './support.js'
+
+const guarded = await startOAuthServer({ register: server => addNotes(server) })
+after(() => guarded.close())
+const { web, page, run, nextRequest } = await openConversation({
+  mcp: { mcpServers: { notes: { ...notesServer(), toolRules: { publish: 'ask' } }, guarded: { url: guarded.url } } },
+})
+const row = await run('mcp__notes__show', { text: 'first' })
+let app = await appIn(row)
+
+const say = words => ({ content: [{ type: 'text', text: words }] })
+const callTool = (name, args, from = app) => ask(from, 'tools/call', { name, arguments: args })
+const userMessages = async () => {
+  const { messages } = await nextRequest(() => sendPrompt(page, 'Go on'))
+  return messages.filter(message => message.role === 'user').map(textOf)
+}
+
+/** Sends the App's request, presses `button` on its card, and gives the reply. */
+async function answered(button, method, params) {
+  const [reply] = await Promise.all([ask(app, method, params), press(row, button)])
+  return reply
+}
+
+test('the App gets its tool, its input and the whole result', async () => {
+  assert.deepEqual(await notified(app, 'tool-input'), { arguments: { text: 'first' } })
+  const { content, structuredContent, _meta } = await notified(app, 'tool-result')
+  assert.deepEqual([content[0].text, structuredContent, _meta.forApp], ['note first', { shown: 1 }, 'only'])
+  assert.equal(await app.evaluate(() => window.host.hostContext.toolInfo.tool.name), 'show')
+})
+
+test('it calls tools, also with a large upload, and reads resources', async () => {
+  assert.equal((await callTool('count')).result.content[0].text, 'shown 1')
+  assert.equal((await callTool('measure', { text: 'x'.repeat(2e6) })).result.content[0].text, '2000000')
+  assert.equal((await ask(app, 'resources/read', { uri: 'notes://export.csv' })).result.contents[0].text, 'a,b')
+})
+
+test('a tool with an ask rule waits for the user', async () => {
+  assert.match((await answered('Decline', 'tools/call', { name: 'publish' })).error.message, /declined/)
+  assert.equal((await answered('Allow once', 'tools/call', { name: 'publish' })).result.content[0].text, 'published')
+})
+
+test('the card takes the height that the App asks for, up to a limit', async () => {
+  for (const [height, expected] of [[1e6, 1200], [120, 120]]) {
+    await app.evaluate(params => window.post({ method: 'ui/notifications/size-changed', params }), { height })
+    await app.waitForFunction(wanted => innerHeight === wanted, expected)
+  }
+})
+
+test('fullscreen is for an App in use, and does not reload it', async () => {
+  const request = async () => (await ask(app, 'ui/request-display-mode', { mode: 'fullscreen' })).result.mode
+  await page.locator('textarea').first().click()
+  assert.equal(await request(), 'inline')
+  await press(app, 'Press')
+  assert.equal(await request(), 'fullscreen')
+  const { containerDimensions } = await notified(app, 'host-context-changed', change => change.displayMode === 'fullscreen')
+  assert.equal(containerDimensions.width, page.viewportSize().width)
+  await snapshot(page, 'app-fullscreen')
+
+  await press(row, 'Exit full screen')
+  await notified(app, 'host-context-changed', change => change.displayMode === 'inline')
+  assert.equal(await app.evaluate(() => window.received['ui/notifications/tool-result'].length), 1)
+})
+
+test('a link and a download each wait for the user', async () => {
+  await page.context().route('https://link.example/**', route => route.fulfill({ body: 'linked' }))
+  const link = ['ui/open-link', { url: 'https://link.example/a' }]
+  assert.deepEqual((await answered('Decline', ...link)).result, { isError: true })
+  assert.equal(page.context().pages().length, 1)
+  const [opened] = await Promise.all([page.context().waitForEvent('page'), answered('Open link', ...link)])
+  await opened.waitForURL('https://link.example/a')
+  assert.equal(await opened.evaluate(() => window.opener), null)
+  await opened.close()
+
+  for (const [item, name, content] of [
+    [{ type: 'resource', resource: { uri: 'file:///a/page.html', blob: btoa('<p>') } }, 'page.html', '<p>'],
+    [{ type: 'resource_link', name: 'export', uri: 'notes://export.csv' }, 'export.csv', 'a,b'],
+  ]) {
+    const [saved] = await Promise.all([page.waitForEvent('download'), answered('Download', 'ui/download-file', { contents: [item] })])
+    assert.deepEqual([saved.suggestedFilename(), await text(await saved.createReadStream())], [name, content])
+  }
+})
+
+test('the latest context is shown, and goes to the model once, with the next message', async () => {
+  await ask(app, 'ui/update-model-context', say('page 1'))
+  await ask(app, 'ui/update-model-context', { ...say('page {{2}}'), structuredContent: { zoom: 3 } })
+  await row.getByText('This App shares context with the model').click()
+  await row.getByText('page {{2}}').waitFor()
+
+  const messages = await userMessages()
+  const [attribution, ...quoted] = messages[messages.indexOf('Go on') - 1].split('\n')
+  assert.match(attribution, /"notes".*not a message from the user/)
+  assert.deepEqual(quoted, ['> page {{2}}', '> {"zoom":3}'])
+  await page.getByText('App of notes').waitFor()
+  await snapshot(page, 'app-context')
+  assert.equal((await userMessages()).filter(message => message.includes('> page')).length, 1)
+})
+
+test('a declined message and withdrawn context never reach the model', async () => {
+  assert.deepEqual((await answered('Decline', 'ui/message', { role: 'user', ...say('unwanted message') })).result, { isError: true })
+  await ask(app, 'ui/update-model-context', say('unwanted context'))
+  await press(row, 'Stop sharing')
+  await row.getByText('This App shares context').waitFor({ state: 'hidden' })
+  assert.ok((await ask(app, 'ui/update-model-context', say('unwanted again'))).error)
+  assert.doesNotMatch((await userMessages()).join(), /unwanted/)
+})
+
+test('an App saves its state while it is torn down, whoever closes it, and gets it back', async () => {
+  const ways = {
+    user: () => press(row, 'Close App').then(() => press(row, 'Open App')),
+    app: () => app.evaluate(() => window.post({ method: 'ui/notifications/request-teardown' })).then(() => press(row, 'Open App')),
+    async leaving() {
+      await page.getByRole('button', { name: 'New Session' }).last().click()
+      await until(() => app.isDetached(), 'the frame to go')
+      await page.getByRole('treeitem', { name: /Scripted reply/ }).last().click()
+    },
+  }
+  for (const [way, closeAndOpen] of Object.entries(ways)) {
+    await app.evaluate(draft => (window.draft = draft), { way })
+    await closeAndOpen()
+    await row.waitFor()
+    app = await appIn(row)
+    assert.deepEqual(await app.evaluate(() => window.host.hostContext.viewState), { way, tornDown: true })
+  }
+})
+
+test('an App hears that its call failed, or was stopped', async () => {
+  const failed = await run('mcp__notes__fail')
+  await failed.getByRole('button', { name: /the note is locked/ }).waitFor()
+  assert.equal((await notified(await appIn(failed), 'tool-result')).isError, true)
+
+  const waiting = await appIn(await run('mcp__notes__hang', { text: 'slow' }))
+  assert.deepEqual(await notified(waiting, 'tool-input'), { arguments: { text: 'slow' } })
+  await page.getByRole('button', { name: /^Stop/ }).click()
+  await notified(waiting, 'tool-cancelled')
+})
+
+test('a bad resource falls back to the reason and the text', async () => {
+  const broken = await run('mcp__notes__broken')
+  await broken.getByText(/cannot be shown.*ui:\/\/notes\/broken.*its type is not/).waitFor()
+  await broken.locator('pre').getByText('the plain answer').waitFor()
+  await snapshot(page, 'app-fallback')
+})
+
+test('a device is withheld until the user allows it', async () => {
+  const recorder = await run('mcp__notes__record')
+  const allowed = frame => frame.evaluate(() => ['microphone', 'camera', 'clipboard-write'].filter(name => document.featurePolicy.allowsFeature(name)))
+  const first = await appIn(recorder)
+  assert.deepEqual(await allowed(first), ['clipboard-write'])
+  await press(recorder, 'Allow and reload')
+  await until(() => first.isDetached(), 'the frame to go')
+  const second = await appIn(recorder)
+  await notified(second, 'tool-result')
+  assert.deepEqual(await allowed(second), ['microphone', 'clipboard-write'])
+})
+
+test('behind OAuth, an App shares the login, offers a new one, says why that failed, and retries once', async () => {
+  const login = await fetch(`${web.url}/mcp-manager/api/servers/guarded/auth`, { method: 'POST' })
+  await signIn((await login.json()).authorizeUrl)
+  await until(async () => (await (await fetch(`${web.url}/mcp-manager/api/apps`)).text()).includes('mcp__guarded__show'))
+  const card = await run('mcp__guarded__show', { text: 'private' })
+  const own = await appIn(card)
+  await own.getByText('note private').waitFor()
+  assert.equal((await callTool('whoami', {}, own)).result.content[0].text, 'alice')
+
+  await guarded.revokeGrants()
+  const calls = guarded.counts.calls
+  async function callThrough(finishLogin) {
+    const reply = callTool('whoami', {}, own)
+    const [provider] = await Promise.all([page.context().waitForEvent('page'), press(card, 'Sign in')])
+    await card.getByText('Waiting for you to sign in to guarded').waitFor()
+    await finishLogin(provider)
+    return reply.finally(() => provider.close())
+  }
+
+  const refused = await callThrough(provider => provider.getByRole('link', { name: /Cancel/ }).click())
+  assert.match(refused.error.message, /Signing in failed/)
+  await card.getByRole('alert').filter({ hasText: /Signing in failed.*(denied|aborted)/ }).waitFor()
+  await snapshot(page, 'app-login-failed')
+
+  const served = await callThrough(async provider => {
+    await provider.locator('[name=login]').fill('bob')
+    await provider.locator('[name=password]').fill('any')
+    await press(provider, 'Sign-in')
+    await press(provider, 'Continue')
+  })
+  assert.equal(served.result.content[0].text, 'bob')
+  assert.equal(guarded.counts.calls, calls + 1)
+})
+
+test("an App follows dsh's theme and language", async () => {
+  await openSettings(page, 'General')
+  await press(page, 'Dark')
+  await press(page, 'English')
+  await page.getByRole('menuitem', { name: '中文' }).click()
+  await page.keyboard.press('Escape')
+  const { styles } = await notified(app, 'host-context-changed', change => change.theme === 'dark')
+  const light = await app.evaluate(() => window.host.hostContext.styles.variables['--color-text-primary'])
+  assert.notEqual(styles.variables['--color-text-primary'], light)
+  await notified(app, 'host-context-changed', change => change.locale?.startsWith('zh'))
+  await row.getByRole('button', { name: '关闭应用' }).scrollIntoViewIfNeeded()
+  await app.waitForFunction(() => matchMedia('(prefers-color-scheme: dark)').matches)
+  await snapshot(page, 'app-dark')
+  assert.deepEqual(page.errors, [])
+})
