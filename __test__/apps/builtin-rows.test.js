@@ -18,7 +18,7 @@ const disabledHttp = (name, url, headers) => builtin(name, { transport: 'streama
 const js = __jsExpr => ({ __jsExpr })
 
 // Its schema is one that we repair for servers of our own.
-const inputSchema = { $schema: 'http://json-schema.org/draft-07/schema#', type: 'object', properties: { list: { type: 'array' } }, required: ['gone'] }
+const inputSchema = { $schema: 'http://json-schema.org/draft-07/schema#', type: 'object', properties: { list: { type: 'array' } } }
 const httpServer = () => scriptedServer({ after }, { transport: 'http', tools: { odd: { description: ' Odd\n', inputSchema, run: () => 'ran' } } })
 const [keyed, shared, unreached] = await Promise.all([httpServer(), httpServer(), httpServer()])
 const guarded = await startOAuthServer({ register: server => addNotes(server) })

@@ -138,6 +138,15 @@ test("it cannot pose as the host, the relay or another card's App", async () => 
   assert.equal(await page.getByText('This App shares context').count(), 0)
 })
 
+test("its endless calls hold up neither dsh's page nor another App", async () => {
+  await app.evaluate(() => {
+    for (let count = 0; count < 20; count++) window.post({ id: `slow-${count}`, method: 'tools/call', params: { name: 'hang' } })
+    return window.ask('ping')
+  })
+  assert.equal(await page.evaluate(async () => (await fetch('/mcp-manager/api/ping', { signal: AbortSignal.timeout(30_000) })).status), 200)
+  assert.equal((await ask(neighbour, 'tools/call', { name: 'count' })).result.content[0].text, 'shown 0')
+})
+
 test("it cannot navigate its frame to a server, to dsh or to another App's origin", async () => {
   for (const url of [`${CANARY}/navigation`, web.url, neighbour.url(), app.parentFrame().url()]) {
     const outer = app.parentFrame()

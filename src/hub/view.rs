@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -163,11 +164,13 @@ fn verbatim(tool: &RawValue) -> Option<(String, String)> {
     struct Listed<'a> {
         description: Option<String>,
         #[serde(borrow)]
-        input_schema: &'a RawValue,
+        input_schema: IndexMap<String, &'a RawValue>,
     }
 
-    let listed: Listed = serde_json::from_str(tool.get()).ok()?;
-    Some((listed.description.unwrap_or_default(), listed.input_schema.get().to_owned()))
+    let Listed { description, mut input_schema } = serde_json::from_str(tool.get()).ok()?;
+    // Its validator rebuilds the schema with these members first.
+    input_schema.sort_by_key(|name, _| ["type", "properties", "required"].map(|first| name != first));
+    Some((description.unwrap_or_default(), serde_json::to_string(&input_schema).ok()?))
 }
 
 /// Those of direct servers; a hidden server's come with its search results.

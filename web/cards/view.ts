@@ -5,11 +5,16 @@ import { API, ApiError, request } from '../api'
 import { t } from '../locale'
 import type { Bridge, Outcome } from './app-host/contract'
 import type { App, Call } from './call'
+import { limit } from './limit'
 import { type PendingLogin, needsLogin, signIn } from './login'
 
 /** An App that asks more than this at once is refused, rather than left to bury the user. */
 const MAX_QUESTIONS = 8
 const LOCAL_PAGE = /^(dsh-app:|https?:\/\/(127\.[\d.]+|\[::1\]|([^/]+\.)?localhost)(:\d+)?\/)/
+
+/** A browser gives dsh's origin six connections. Slow Apps must leave some to the page, and one App some to the others. */
+const withPageSlot = limit(4)
+const REQUESTS_PER_APP = 3
 
 export interface Question {
   id: number
@@ -56,6 +61,9 @@ export class View {
   #asked = 0
   #devicesGranted = false
   #sharing = true
+  #withSlot = limit(REQUESTS_PER_APP)
+  /** An earlier update must not overtake a later one. */
+  #inOrder = limit(1)
 
   constructor(private readonly options: ViewOptions) {
     this.#load()
@@ -155,13 +163,14 @@ export class View {
   }
 
   async #share(update: object) {
-    this.#update({ context: await this.#post<string | null>('context', { update }) })
+    this.#update({ context: await this.#inOrder(() => this.#post<string | null>('context', { update })) })
   }
 
   async #forward(method: string, params: Record<string, unknown>, signal: AbortSignal) {
     const attempt = async (approved: boolean) => {
       const body = { method, params: JSON.stringify(params), approved }
-      return JSON.parse(await this.#withLogin(() => this.#post<string>('request', body, signal)))
+      const post = () => this.#withSlot(() => withPageSlot(() => this.#post<string>('request', body, signal)))
+      return JSON.parse(await this.#withLogin(post))
     }
     try {
       return await attempt(false)
