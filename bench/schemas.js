@@ -37,7 +37,8 @@ await withCatalog(async hub => {
       pairs.push({ name, before: tools.find(one => one.name === tool).inputSchema, after: JSON.parse(parameters) })
     }
   }
-  const sides = [catalog.flatMap(({ tools }) => tools.map(tool => tool.inputSchema ?? {})), pairs.map(pair => pair.after)]
+  const listed = catalog.flatMap(({ tools }) => tools.map(tool => tool.inputSchema ?? {}))
+  const sides = [listed, pairs.map(pair => pair.after)]
   const sums = measure => sides.map(schemas => String(Math.round(schemas.reduce((sum, one) => sum + measure(one), 0))))
   const rows = Object.entries(MEASURES).map(([label, measure]) => [label, ...sums(measure)])
   printTable('Input schemas', ['', 'As listed', 'Repaired'], rows)
@@ -51,6 +52,6 @@ await withCatalog(async hub => {
     unreadable += values ? 0 : 1
     tried += values?.length ?? 0
   }
-  console.log(`\n${narrowed} schemas narrowed, in ${tried} valid argument sets. The validator cannot read ${unreadable}.`)
+  console.log(`\n${narrowed} schemas narrowed, in ${tried} valid argument sets. Ajv cannot read ${unreadable}.`)
   if (narrowed > 0) process.exitCode = 1
 })

@@ -13,7 +13,8 @@ const mail = await serve({
   poll_email: tool('Refresh the email card', { _meta: { ui: { visibility: ['app'] } } }),
 }, 'Confirm before sending.')
 const notes = await serve({ add_note: tool('Add a note') }, 'Notes are Markdown.')
-const reports = await serve(Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`report_${n}`, tool('A report')])))
+const numbered = Array.from({ length: 120 }, (_, n) => [`report_${n}`, tool('A report')])
+const reports = await serve(Object.fromEntries(numbered))
 
 const hub = createHub({ after }, {
   servers: {

@@ -8,7 +8,7 @@ import { createRegistry, importHost } from '../support/registry.js'
 const ODD_NAMES = ['files.read', 'files/read', '查询', 'wave👋', 'x'.repeat(70), 'plain-name']
 const LONG_TEXT = '汉字😀\n'.repeat(40_000)
 
-const { entry } = await scriptedServer({ after }, {
+const { entry, received } = await scriptedServer({ after }, {
   transport: 'http',
   tools: {
     ...Object.fromEntries(ODD_NAMES.map(name => [name, () => name])),
@@ -40,6 +40,14 @@ test('numbers that JavaScript cannot hold reach the model, and a program, with t
   assert.equal((await agent.call('mcp__demo__raw', args)).text, data)
   const { value } = await agent.call('mcp__demo__raw', args, { parent: Symbol('program') })
   assert.deepEqual(value.structuredContent, { id: '7300000000000000123', zero: 0, huge: '1e999' })
+})
+
+test('arguments that the broker gets as text keep their digits', async t => {
+  const brokered = await createRegistry({ mcp: { onDemand: 'on', mcpServers: { demo: entry } } })
+  t.after(() => brokered.close())
+  const args = '{"id":7300000000000000123}'
+  await (await brokered.createAgent()).call('mcp_execute_tool', { name: 'mcp__demo__plain-name', arguments: args })
+  assert.ok(received('tools/call').at(-1).text.includes(`"arguments":${args}`))
 })
 
 test("a long result stays under the host's cut, and all of it is in the results folder", async () => {
