@@ -14,7 +14,8 @@ test('a person trusts a server, approves a call, fills in a form and uses the co
   t.after(() => dsh.close())
   const local = puppet({}, { env: { API_TOKEN: '${HOME}' }, toolRules: { echo: 'ask' } })
   dsh.write('workspace/.mcp.json', { mcpServers: { local } })
-  const page = await openDsh(t, (await dsh.web()).url)
+  const { url } = await dsh.web()
+  const page = await openDsh(t, url)
   await addWorkspace(page, dsh.workspace)
   const click = name => page.getByText(name, { exact: true }).last().click()
 
@@ -43,6 +44,13 @@ test('a person trusts a server, approves a call, fills in a form and uses the co
   await page.getByText('MCP servers: 2 of 3 ready').click()
   await page.getByText('broken: error').last().waitFor()
   await snapshot(page, 'mcp-command')
+
+  dsh.write('workspace/.mcp.json', { mcpServers: { local, added: puppet() } })
+  await until(async () => (await (await fetch(`${url}/mcp-manager/api/workspaces`)).text()).includes('added'))
+  await sendPrompt(page, '/mcp trust')
+  await page.getByText('define the server "added"').waitFor()
+  for (const name of ['Allow', 'Submit']) await click(name)
+  await page.getByText('Allowed added.').waitFor()
 
   await sendPrompt(page, '/mcp__docs__code_review a.js')
   await until(() => dsh.model.requests.at(-1).messages.some(message => textOf(message) === '{"file":"a.js"}'))
