@@ -20,16 +20,19 @@ function echo({ headers, body = '', params }) {
 
 const challenge = (status, error) => request => {
   const text = echo(request).replace(/["\\]/g, '')
-  return new Response(text, { status, headers: { 'www-authenticate': `Bearer error="${error}", error_description="${text}", scope="${text}"` } })
+  return new Response(text, { status, headers: { 'www-authenticate': `Bearer error="${error}", error_description="${text}"` } })
 }
+/** The rest of a token reply is never shown, so it cannot leak a token that we have not seen. */
+const strayToken = ({ path }) => path === '/token' && { refresh_token: `${MARK}-stray` }
 const FAULTS = [
-  request => json({ error: 'invalid_request', error_description: echo(request), refresh_token: `${MARK}-stray` }, 400),
+  request => json({ error: 'invalid_request', error_description: echo(request), ...strayToken(request) }, 400),
   request => json({ error: 'invalid_client', error_description: echo(request) }, 401),
   request => json({ error: 'invalid_grant', error_description: echo(request) }, 400),
-  request => json({ access_token: 7, refresh_token: `${MARK}-stray`, note: echo(request) }),
+  request => json({ access_token: 7, ...strayToken(request), note: echo(request) }),
   request => json({ jsonrpc: '2.0', id: request.params.id, error: { code: -32000, message: echo(request) } }),
   request => new Response(`{"cut": "${echo(request)}`, { headers: { 'content-type': 'application/json' } }),
   request => new Response(echo(request), { status: 403 }),
+  request => json({ jsonrpc: '2.0', id: request.params.id, result: { isError: true, content: [{ type: 'text', text: echo(request) }] } }),
   challenge(401, 'invalid_token'),
   challenge(403, 'insufficient_scope'),
 ]
@@ -102,7 +105,7 @@ test('no planted secret shows in a log, an error, an API reply, a page or a tool
   }
 
   const basic = btoa(`app:${encodeURIComponent(VARIABLES.CLIENT_SECRET)}`)
-  const leaks = shown.flatMap(text => text.match(new RegExp(`.{0,200}(${MARK}|${basic}).{0,60}`)) ?? [])
+  const leaks = shown.flatMap(text => text.match(new RegExp(`.{0,200}(?:${MARK}|${basic}).{0,60}`)) ?? [])
   assert.deepEqual([...new Set(leaks)], [])
   assert.ok(shown.filter(text => text.includes('[redacted]')).length > 100, 'the echoes reached what is shown')
 

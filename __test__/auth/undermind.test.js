@@ -208,13 +208,23 @@ test('in the real dsh', async t => {
 
   await t.test('the old plugin can be enabled and removed while dsh runs', async () => {
     const state = async () => (await (await fetch(`${web.url}/mcp-manager/api/servers`)).json()).servers[0]
-    dsh.writePatch('web', undefined, [{ insert: [{ id: 'old', name: 'dsh-plugin-undermind' }] }])
-    await until(async () => (await api('GET', 'status')).text === 'the old plugin')
+    // dsh misses a save that closely follows another, so it is repeated until it shows.
+    async function patch(entries, expected) {
+      let savedAt = 0
+      await until(async () => {
+        if (Date.now() - savedAt > 1000) {
+          dsh.writePatch('web', undefined, entries)
+          savedAt = Date.now()
+        }
+        return (await api('GET', 'status')).text.includes(expected)
+      })
+    }
+    await patch([{ insert: [{ id: 'old', name: 'dsh-plugin-undermind' }] }], 'the old plugin')
     await until(async () => (await state()).status === 'conflict')
     assert.match(JSON.stringify(await state()), /refresh token/)
 
-    dsh.writePatch('web')
-    await until(async () => (await api('GET', 'status')).text.includes('"authorized":true'))
+    await patch([], '"authorized":true')
+    assert.doesNotMatch(web.output(), /the old plugin failed/)
     assert.equal((await data('POST', 'logout')).revoked, true)
   })
 })

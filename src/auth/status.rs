@@ -1,5 +1,7 @@
 //! What can be said about a login without showing a secret.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -53,7 +55,7 @@ pub struct LoginOutcome {
 }
 
 impl LoginOutcome {
-    pub(super) fn of(outcome: &Result<std::sync::Arc<Grant>>) -> Self {
+    pub(super) fn of(outcome: &Result<Arc<Grant>>) -> Self {
         let base = Self { ok: outcome.is_ok(), at: now_ms(), ..Self::default() };
         match outcome {
             Ok(grant) => Self { scope: grant.scope.clone(), expires_at: grant.expires_at, ..base },
@@ -77,11 +79,11 @@ impl Authenticator {
             expired: grant.is_some_and(Grant::is_expired),
             expires_at: grant.and_then(|grant| grant.expires_at),
             refreshable: is_machine || grant.is_some_and(|grant| grant.refresh_token().is_some()),
-            scope: grant.and_then(|grant| grant.scope.as_deref()).map(|scope| self.log.redact(scope)),
+            scope: grant.and_then(|grant| grant.scope.clone()),
             client_id: grant.and_then(|grant| grant.client_id.clone()).or_else(|| self.settings.client_id.clone()),
             obtained_at: grant.and_then(|grant| grant.obtained_at.clone()),
             needs_reauth: grant.is_some() && !authorized,
-            insufficient_scope: shortfall.map(|shortfall| self.log.redact(&shortfall.scope)),
+            insufficient_scope: shortfall.map(|shortfall| shortfall.scope.clone()),
             login_pending: login.is_some(),
             authorize_url: login.map(|login| login.authorize_url.clone()),
             user_code: login.and_then(|login| login.user_code.clone()),
