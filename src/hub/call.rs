@@ -14,8 +14,9 @@ use super::scope::Target;
 use super::server::{Role, Server};
 use crate::entry::{Entry, Rule};
 use crate::error::{Code, Error, Result};
+use crate::log::Log;
 use crate::session::{Session, ToolCall};
-use crate::tools::{Tool, public_name};
+use crate::tools::{Tool, is_error, public_name};
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 /// A smaller value was most likely meant as seconds.
@@ -60,7 +61,7 @@ impl Hub {
             let outcome = outcome.map_err(|error| server.log.redact_error(error));
             server.note_call(&outcome);
             match outcome {
-                Ok(result) => return Ok(Called { source, tool, result }),
+                Ok(result) => return Ok(Called { result: without_secrets(result, &server.log), source, tool }),
                 Err(error) => {
                     server.log.step("call", format_args!("{}: {error}", tool.name));
                     if resent || !may_resend(error.code, &tool) || server.retired.is_cancelled() {
@@ -166,6 +167,14 @@ fn check_rule(source: &Source, tool: &Tool, call: &Call) -> Result<()> {
         }
         Rule::Allow | Rule::Ask => Ok(()),
     }
+}
+
+/// A failed tool often quotes the request that failed, with its credentials. A good result is data, and stays whole.
+fn without_secrets(result: Box<RawValue>, log: &Log) -> Box<RawValue> {
+    if !result.get().contains("\"isError\"") || !is_error(&result) {
+        return result;
+    }
+    RawValue::from_string(log.redact(result.get())).unwrap_or(result)
 }
 
 /// Only what never ran, or what the tool itself declares harmless to repeat. Its name is no evidence.
