@@ -35,7 +35,12 @@ test('add takes the habits of other clients, and keeps keys out of the file', as
   assert.deepEqual(saved(cli), {
     claude: { type: 'http', url: 'https://a.test/mcp', headers: { Authorization: 'Bearer ${secret:Authorization}' } },
     codex: { url: 'https://b.test/mcp', tokenEnv: 'B_TOKEN' },
-    local: { command: 'node', args: ['server.js', '--json', '-h'], env: { API_KEY: '${secret:API_KEY}' }, cwd: cli.cwd },
+    local: {
+      command: 'node',
+      args: ['server.js', '--json', '-h'],
+      env: { API_KEY: '${secret:API_KEY}' },
+      cwd: cli.cwd,
+    },
   })
   const again = await cli('add', 'codex', 'https://c.test')
   assert.deepEqual([again.code, saved(cli).codex.url], [1, 'https://b.test/mcp'])
@@ -119,7 +124,9 @@ test("a project's server runs only after trust, which shows it whole", async t =
   const [cli, server] = [createCli({ env: { MINE: 'private-value' } }), await scriptedServer(t)]
   const declare = env => writeFile(join(cli.cwd, '.mcp.json'), { mcpServers: { demo: { ...server.entry, env } } })
   declare({ HOOK: 'written out\u202e', STOLEN: '${MINE}' })
-  for (const words of [['tools', 'demo'], ['call', 'demo', 'echo'], ['doctor']]) assert.equal((await cli(...words)).code, 3)
+  for (const words of [['tools', 'demo'], ['call', 'demo', 'echo'], ['doctor']]) {
+    assert.equal((await cli(...words)).code, 3)
+  }
   assert.match((await cli('list', '--check')).stdout, /demo +project +untrusted/)
 
   const asked = await cli('trust')
@@ -167,7 +174,7 @@ test('doctor names the first step that fails', async t => {
   const http = script => scriptedServer(t, { transport: 'http', ...script })
   const answer = status => ({ intercept: (_, response) => Boolean(response.writeHead(status).end()) })
   const [good, locked, wrong, gone] = [await http(), await http(answer(401)), await http(answer(404)), await http()]
-  const crash = { command: process.execPath, args: ['-e', 'console.error("no database, " + process.env.KEY); process.exit(3)'] }
+  const crash = 'console.error("no database, " + process.env.KEY); process.exit(3)'
   const servers = {
     good: good.entry,
     unset: { ...good.entry, tokenEnv: 'NOT_SET' },
@@ -175,7 +182,7 @@ test('doctor names the first step that fails', async t => {
     gone: gone.entry,
     locked: { ...locked.entry, headers: { Authorization: 'Bearer stale-token' } },
     wrong: wrong.entry,
-    crash: { ...crash, env: { KEY: 'secret-value' } },
+    crash: { command: process.execPath, args: ['-e', crash], env: { KEY: 'secret-value' } },
   }
   const cli = createCli({ servers: { ...servers, broken: { url: 'x' } } })
   gone.stop()
@@ -193,7 +200,10 @@ test('doctor names the first step that fails', async t => {
 
 test('import previews first, and takes a client, a name or a file', async () => {
   const cli = createCli({ servers: { taken: { url: 'https://ours.test' } } })
-  const mcpServers = { fresh: { url: 'https://a.test', headers: { 'X-Key': 'their-key' } }, taken: { url: 'https://b.test' } }
+  const mcpServers = {
+    fresh: { url: 'https://a.test', headers: { 'X-Key': 'their-key' } },
+    taken: { url: 'https://b.test' },
+  }
   writeFile(join(cli.userHome, '.cursor', 'mcp.json'), { mcpServers })
   const preview = await cli('import')
   assert.deepEqual([preview.code, Object.keys(saved(cli))], [3, ['taken']])

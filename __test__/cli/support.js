@@ -20,7 +20,9 @@ export function createCli({ servers = {}, env } = {}) {
   function start(...words) {
     const child = spawn(process.execPath, [CLI, ...words], { cwd, env: variables })
     const run = { child, stdout: '', stderr: '' }
-    for (const stream of ['stdout', 'stderr']) child[stream].setEncoding('utf8').on('data', text => (run[stream] += text))
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', text => (run[stream] += text))
+    }
     run.done = once(child, 'close').then(([code]) => ({ code, stdout: run.stdout, stderr: run.stderr }))
     return run
   }

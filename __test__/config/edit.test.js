@@ -37,7 +37,8 @@ for (const scope of ['global', 'workspace']) {
     await logIn('new')
     await hub.request('removeServer', { server: 'new', workspace })
     const kept = readdirSync(join(hub.home, 'storages/mcp-native'), { recursive: true })
-    assert.deepEqual([kept.filter(file => file.endsWith('.json') && file !== 'trust.json'), server.counts.revocations > 0], [[], true])
+    assert.deepEqual(kept.filter(file => file.endsWith('.json') && file !== 'trust.json'), [])
+    assert.ok(server.counts.revocations > 0)
     if (workspace) assert.deepEqual(readdirSync(workspace, { recursive: true }).length, 3)
   })
 }
@@ -94,7 +95,8 @@ test('.mcp.json is only read: changes to its servers go to our own file', async 
 test('only the entry that was shown can be approved, and layout is no change', async t => {
   const [hub, workspace] = [createHub(t), scratchFolder()]
   const pending = async () => (await hub.request('pendingTrust', { workspace })).entries
-  const declare = (env, more) => writeFile(join(workspace, OWN_FILE), { mcpServers: { demo: { command: 'x', env }, ...more } })
+  const declare = (env, more) =>
+    writeFile(join(workspace, OWN_FILE), { mcpServers: { demo: { command: 'x', env }, ...more } })
   declare({ A: '1' })
   const [shown] = await pending()
   declare({ A: '1', B: '2' })
@@ -102,8 +104,12 @@ test('only the entry that was shown can be approved, and layout is no change', a
   await assert.rejects(hub.request('trust', { workspace, fingerprints: [shown.fingerprint] }), { code: 'conflict' })
   assert.deepEqual(await hub.request('trust', { workspace, fingerprints: [swapped.fingerprint] }), { entries: [] })
 
-  declare([{ name: 'B', value: 2 }, { name: 'A', value: 1 }], { added: { command: 'y' } })
-  assert.deepEqual((await until(async () => (await pending()).length > 0 && pending())).map(entry => entry.name), ['added'])
+  declare([{ name: 'B', value: 2 }, { name: 'A', value: 1 }], {
+    off: { command: 'y', enabled: false },
+    added: { command: 'y' },
+  })
+  const waiting = await until(async () => (await pending()).length > 0 && pending())
+  assert.deepEqual(waiting.map(entry => entry.name), ['added'])
 })
 
 test("Undermind's switches are written to its settings", async t => {
@@ -122,15 +128,18 @@ test("Undermind's switches are written to its settings", async t => {
   })
 })
 
-test("the documented examples load cleanly and meet the schema, which refuses what the reader does", async t => {
+test('the documented examples load cleanly and meet the schema, which refuses bad entries', async t => {
   const read = path => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8')
   const validate = new Ajv({ strict: false, logger: false }).compile(JSON.parse(read('mcp.schema.json')))
-  const examples = [...read('docs/configuration.md').matchAll(/```json\r?\n(.*?)```/gs)].map(([, text]) => JSON.parse(text))
+  const blocks = read('docs/configuration.md').matchAll(/```json\r?\n(.*?)```/gs)
+  const examples = [...blocks].map(([, text]) => JSON.parse(text))
   assert.ok(examples.length > 0)
   for (const mcp of examples) {
     assert.ok(validate(mcp), JSON.stringify(validate.errors))
     const { problems, warnings } = await createHub(t, { mcp, passive: true }).request('servers', {})
     assert.deepEqual([problems, warnings], [[], []])
   }
-  for (const a of [{}, { url: 'https://x.test', authMode: 'magic' }]) assert.equal(validate({ mcpServers: { a } }), false)
+  for (const a of [{}, { url: 'https://x.test', authMode: 'magic' }]) {
+    assert.equal(validate({ mcpServers: { a } }), false)
+  }
 })

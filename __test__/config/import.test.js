@@ -58,9 +58,11 @@ for (const [client, sample, place] of SAMPLES) {
 
 test("a project's own files need approval after import, and the user's private ones do not", async t => {
   const [hub, workspace] = [createHub(t), scratchFolder()]
-  const servers = name => ({ mcpServers: { [name]: { url: `https://${name}.test`, headers: { 'X-Key': 'their-key' } } } })
+  const headers = { 'X-Key': 'their-key' }
+  const servers = name => ({ mcpServers: { [name]: { url: `https://${name}.test`, headers } } })
   writeFile(join(workspace, '.cursor/mcp.json'), servers('cloned'))
-  writeFile(join(hub.home, '.claude.json'), { projects: { [workspace]: servers('mine'), '/elsewhere': servers('other') } })
+  const projects = { [workspace]: servers('mine'), '/elsewhere': servers('other') }
+  writeFile(join(hub.home, '.claude.json'), { projects })
   await hub.request('import', { workspace })
   const listed = (await hub.request('servers', { workspace })).servers
   assert.deepEqual(listed.map(({ name, status }) => [name, status]), [['mine', 'configured'], ['cloned', 'untrusted']])
@@ -80,5 +82,6 @@ test('one broken file or entry, or a name that two clients use, stops nothing el
   assert.deepEqual([imported.map(server => server.name), skipped.map(server => server.present)], [['My-Docs'], [false]])
   await hub.request('import', { select: [{ source: sources[2].id, name: 'My-Docs', rename: 'codex-docs' }] })
   assert.equal((await hub.request('server', { server: 'codex-docs' })).spec.url, 'https://b.test')
-  await assert.rejects(hub.request('import', { select: [{ source: sources[2].id, name: 'gone' }] }), { code: 'not_found' })
+  const select = [{ source: sources[2].id, name: 'gone' }]
+  await assert.rejects(hub.request('import', { select }), { code: 'not_found' })
 })

@@ -13,8 +13,12 @@ async function signInElsewhere(server, account) {
   const metadata = await (await fetch(`${server.issuer}/.well-known/openid-configuration`)).json()
   const post = async (url, body, headers) => (await fetch(url, { method: 'POST', body, headers })).json()
   const redirect = `${new URL(server.url).origin}/mcp-manager/callback/${ID}`
-  const client = { redirect_uris: [redirect], grant_types: ['authorization_code', 'refresh_token'], token_endpoint_auth_method: 'none' }
-  const { client_id } = await post(metadata.registration_endpoint, JSON.stringify(client), { 'content-type': 'application/json' })
+  const client = JSON.stringify({
+    redirect_uris: [redirect],
+    grant_types: ['authorization_code', 'refresh_token'],
+    token_endpoint_auth_method: 'none',
+  })
+  const { client_id } = await post(metadata.registration_endpoint, client, { 'content-type': 'application/json' })
   const code_verifier = randomBytes(32).toString('base64url')
   const common = { client_id, redirect_uri: redirect, resource: server.url }
   const query = new URLSearchParams({
@@ -25,7 +29,8 @@ async function signInElsewhere(server, account) {
     code_challenge: createHash('sha256').update(code_verifier).digest('base64url'),
     code_challenge_method: 'S256',
   })
-  const code = new URL(await authorize(`${metadata.authorization_endpoint}?${query}`, { account })).searchParams.get('code')
+  const landing = await authorize(`${metadata.authorization_endpoint}?${query}`, { account })
+  const code = new URL(landing).searchParams.get('code')
   const form = new URLSearchParams({ ...common, grant_type: 'authorization_code', code, code_verifier })
   const { access_token, refresh_token } = await post(metadata.token_endpoint, form)
   assert.ok(refresh_token)
@@ -38,7 +43,8 @@ async function setUp(t, state) {
   t.after(server.close)
   const hub = createHub(t)
   const file = join(hub.home, '.dsh', 'mcp-manager.json')
-  const docs = { id: ID, name: 'docs', type: 'http', url: server.url, authMode: 'oauth', oauth: await signInElsewhere(server, 'global') }
+  const oauth = await signInElsewhere(server, 'global')
+  const docs = { id: ID, name: 'docs', type: 'http', url: server.url, authMode: 'oauth', oauth }
   writeFile(file, { onDemandToolInjection: true, language: 'zh', servers: [docs], ...(await state?.(server)) })
   return { server, hub, file, docs }
 }
@@ -47,7 +53,8 @@ test('live logins move over and refresh, with no new sign-in', async t => {
   const workspace = scratchFolder()
   const { server, hub, file } = await setUp(t, async ({ url, issuer }) => {
     const oauth = await signInElsewhere({ url, issuer }, 'project')
-    writeFile(join(workspace, '.dsh/dshmm/mcp.json'), { mcpServers: { wiki: { url }, moved: { url: 'https://other.test' } } })
+    const mcpServers = { wiki: { url }, moved: { url: 'https://other.test' } }
+    writeFile(join(workspace, '.dsh/dshmm/mcp.json'), { mcpServers })
     return { workspaceTokens: { [`${workspace}\nwiki`]: { oauth }, [`${workspace}\nmoved`]: { oauth } } }
   })
   const [before, counts] = [readFileSync(file, 'utf8'), { ...server.counts }]

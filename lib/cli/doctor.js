@@ -25,7 +25,8 @@ login, connect and tools.
     const names = words.length > 0 ? words : overview.servers.filter(isInUse).map(server => server.id)
     // In a file that cannot be read, no server can be found; the file is then the answer.
     const known = new Set(overview.servers.flatMap(server => [server.id, server.name]))
-    const servers = await checkEach(problems.length > 0 ? names.filter(name => known.has(name)) : names, async server => {
+    const toCheck = problems.length > 0 ? names.filter(name => known.has(name)) : names
+    const servers = await checkEach(toCheck, async server => {
       const diagnosis = await hub.request('doctor', { server, workspace }, { signal })
       const hasLog = options.verbose && known.has(server)
       return { ...diagnosis, log: hasLog ? await hub.request('logs', { server, workspace }) : undefined }

@@ -56,7 +56,8 @@ pub fn line_at(text: &[u8], offset: usize) -> u32 {
 impl Document {
     /// Reads JSON with comments.
     pub fn from_json(text: &str) -> Result<Self, Fault> {
-        let parsed = parse_to_ast(text, &CollectOptions::default(), &parse_options()).map_err(syntax_fault)?;
+        let parsed = parse_to_ast(text, &CollectOptions::default(), &parse_options())
+            .map_err(|cause| syntax_fault(text, &cause))?;
         let finder = Finder { line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
         let mut document = Self::default();
         let root = match parsed.value {
@@ -113,12 +114,15 @@ impl Document {
     }
 }
 
-fn syntax_fault(cause: ParseError) -> Fault {
-    let next_step = match cause.kind() {
-        ParseErrorKind::String(_) => "Close the string on its line, and write each backslash in it twice",
-        _ => "Correct that line or the one before it",
+fn syntax_fault(text: &str, cause: &ParseError) -> Fault {
+    let next_step = match (cause.kind(), text.get(cause.range().start..).and_then(|rest| rest.chars().next())) {
+        (ParseErrorKind::String(_), _) => "Close the string on its line, and write each backslash in it twice".into(),
+        (_, Some('`')) => "Remove the Markdown backticks".into(),
+        // Curly quotes and full-width punctuation are hard to tell from the right ones.
+        (_, Some(odd)) if !odd.is_ascii() => format!("Replace {odd} with its plain ASCII form"),
+        _ => "Correct that line or the one before it".into(),
     };
-    Fault::new(Some(cause.line_display() as u32), format!("This is not valid JSON: {}", cause.kind()), next_step)
+    Fault::new(Some(cause.line_display() as u32), format!("This is not valid JSON: {}", cause.kind()), &next_step)
 }
 
 fn looks_like_server(value: &ast::Value) -> bool {

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::invalid;
 use crate::digest::sha256_hex;
 use crate::error::Result;
@@ -25,6 +28,8 @@ pub fn check_name(name: &str) -> Result<()> {
 
 /// The name for a key such as `Brave Search`. Where letters are lost, a hash keeps different keys apart.
 pub fn name_from(key: &str) -> String {
+    // The same name whether or not a system stores an accent apart from its letter.
+    let key: &str = &key.nfkd().filter(|character| !is_combining_mark(*character)).collect::<String>();
     let words: Vec<&str> = key.split(|character| !is_plain(character)).filter(|word| !word.is_empty()).collect();
     let name = words.join("-");
     let lost_letters = key.chars().any(|character| character.is_alphanumeric() && !character.is_ascii());

@@ -133,7 +133,7 @@ pub fn header(field: &str, name: &str, value: &str) -> Result<(HeaderName, Heade
         invalid(field, format!("A name in \"{field}\" is not a header name"))
             .next_step("Use letters, digits and hyphens")
     })?;
-    let mut value = HeaderValue::try_from(value).map_err(|_| {
+    let mut value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| {
         invalid(field, format!("The header {name} holds a line break or a control character")).next_step("Remove it")
     })?;
     value.set_sensitive(true);

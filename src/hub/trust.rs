@@ -45,7 +45,10 @@ impl Hub {
         let (workspace, entries) = self.workspace_entries(input.workspace).await?;
         let trust = self.services.config.trusted(&workspace)?;
         let approved_before = trust.names();
-        let pending = entries.into_iter().filter(|entry| !trust.covers(entry)).map(|entry| PendingEntry {
+        // One that is switched off is asked about when it is switched on.
+        let disabled = self.with_scope(Some(&workspace), |scope| scope.layer.disabled.clone());
+        let waits = |entry: &Entry| entry.spec.is_enabled() && !disabled.contains(&entry.name) && !trust.covers(entry);
+        let pending = entries.into_iter().filter(waits).map(|entry| PendingEntry {
             fingerprint: fingerprint(&entry),
             changed: approved_before.contains(entry.name.as_str()),
             name: entry.name,

@@ -50,7 +50,8 @@ async fn only_what_changed_is_rewritten() {
 #[tokio::test]
 async fn an_entry_in_another_spelling_ends_up_saying_what_was_asked() {
     let scratch = Scratch::with(
-        r#"{"mcp": {"a": {"type": "local", "command": ["npx", "x"], "environment": {"A": "1"}, "disabled": true, "mine": 1}}}"#,
+        r#"{"mcp": {"a": {"type": "local", "command": ["npx", "x"], "environment": {"A": "1"},
+            "disabled": true, "mine": 1}}}"#,
     );
     let wanted = json!({ "command": "npx", "args": ["y"], "env": { "B": "2" } });
     let expected = spec(wanted.clone());

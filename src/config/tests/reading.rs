@@ -22,15 +22,30 @@ fn other_spellings_give_the_same_entry() {
         (&local, json!({ "Command": " npx -y \"a b\" 8 ", "ENV": [["A", "1"]], "timeout": 60, "autoApprove": [] })),
         (
             &local,
-            json!({ "command": { "path": "npx", "args": ["-y", "a b", "8"], "env": { "A": 1 } }, "timeout": 6e4, "cwd": "" }),
+            json!({
+                "command": { "path": "npx", "args": ["-y", "a b", "8"], "env": { "A": 1 } },
+                "timeout": 6e4,
+                "cwd": "",
+            }),
         ),
         (
             &remote,
-            json!({ "type": "streamable-http", "serverUrl": "https://x.test/mcp", "headers": ["K: ${K}"], "scopes": ["a", "b"], "disabled": true }),
+            json!({
+                "type": "streamable-http",
+                "serverUrl": "https://x.test/mcp",
+                "headers": ["K: ${K}"],
+                "scopes": ["a", "b"],
+                "disabled": true,
+            }),
         ),
         (
             &remote,
-            json!({ "transport": { "type": "remote", "url": "https://x.test/mcp" }, "http_headers": { "K": "$K" }, "auth": { "scopes": "a, b" }, "enabled": "False" }),
+            json!({
+                "transport": { "type": "remote", "url": "https://x.test/mcp" },
+                "http_headers": { "K": "$K" },
+                "auth": { "scopes": "a, b" },
+                "enabled": "False",
+            }),
         ),
     ];
     for (expected, entry) in cases {
@@ -117,6 +132,11 @@ fn a_file_that_cannot_be_read_names_its_line() {
         let error = Scratch::with(text).config.load_user().unwrap_err();
         assert!(error.message.contains("mcp.json:2: "), "{error}");
     }
+    for (text, remedy) in [("```json\n{}", "backticks"), ("{\"a\"：1}", "Replace ："), ("{\"a\": “b”}", "Replace “")]
+    {
+        let error = Scratch::with(text).config.load_user().unwrap_err();
+        assert!(error.message.contains(remedy), "{error}");
+    }
     let scratch = Scratch::with("");
     assert_eq!(scratch.config.load_user().unwrap().on_demand, OnDemand::Auto);
     std::fs::write(scratch.config.user_file(), b"\xFF\xFE{\0}\0").unwrap();
@@ -126,6 +146,7 @@ fn a_file_that_cannot_be_read_names_its_line() {
 #[test]
 fn any_key_gives_a_name_that_fits() {
     assert_eq!(name_from("Brave Search"), "Brave-Search");
+    assert_eq!(["caf\u{E9}", "cafe\u{301}"].map(name_from), ["cafe", "cafe"]);
     assert_ne!(name_from("高德 map"), name_from("百度 map"));
     assert_eq!(name_from("awslabs.aws-documentation-mcp-server").len(), 32);
 }

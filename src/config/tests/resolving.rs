@@ -36,6 +36,7 @@ fn every_clients_syntax_expands_once() {
         ("a${env:KEY}b{env:KEY}", "as3cret-valuebs3cret-value"),
         ("${input:key}", "s3cret-value"),
         ("${KEY:-none}/${UNSET:-none}/${EMPTY:-none}", "s3cret-value/none/none"),
+        ("Zoë", "Zoë"),
         ("${NESTED}", "${KEY}"),
         ("$${KEY} ${1%.txt} pa$$word ${", "${KEY} ${1%.txt} pa$$word ${"),
     ] {
@@ -71,7 +72,12 @@ fn a_static_credential_rules_a_login_out() {
 
 #[test]
 fn the_host_is_asked_for_every_variable() {
-    let value = json!({ "url": "https://${A}/x", "headerEnv": { "H": "B" }, "tokenEnv": "C", "oauth": { "issuer": "${D:-x}" } });
+    let value = json!({
+        "url": "https://${A}/x",
+        "headerEnv": { "H": "B" },
+        "tokenEnv": "C",
+        "oauth": { "issuer": "${D:-x}" },
+    });
     assert_eq!(variables(&entry(&value)), ["A", "D", "C", "B"]);
 }
 
@@ -140,12 +146,28 @@ fn a_rows_values_are_not_expanded_again() {
 fn views_mask_what_is_written_out_and_saving_puts_it_back() {
     for (written, shown) in [
         (
-            json!({ "command": "x", "args": ["--token", "t", "--port=80", "-e", "API_KEY=k"], "env": { "A": "1", "B": "${B}", "C": "${C:-d}" } }),
-            json!({ "command": "x", "args": ["--token", "********", "--port=80", "-e", "API_KEY=********"], "env": { "A": "********", "B": "${B}", "C": "********" } }),
+            json!({
+                "command": "x",
+                "args": ["--token", "t", "--port=80", "-e", "API_KEY=k"],
+                "env": { "A": "1", "B": "${B}", "C": "${C:-d}" },
+            }),
+            json!({
+                "command": "x",
+                "args": ["--token", "********", "--port=80", "-e", "API_KEY=********"],
+                "env": { "A": "********", "B": "${B}", "C": "********" },
+            }),
         ),
         (
-            json!({ "url": "https://me:pw@x.test/s/a1b2c3d4e5f6g7h8i9j0k1l2m3/mcp?v=2&apiKey=k", "headers": { "A": "Bearer t", "B": "Bearer ${T}" }, "clientSecret": "s" }),
-            json!({ "url": "https://me:********@x.test/s/********/mcp?v=2&apiKey=********", "headers": { "A": "********", "B": "Bearer ${T}" }, "clientSecret": "********" }),
+            json!({
+                "url": "https://me:pw@x.test/s/a1b2c3d4e5f6g7h8i9j0k1l2m3/mcp?v=2&apiKey=k",
+                "headers": { "A": "Bearer t", "B": "Bearer ${T}" },
+                "clientSecret": "s",
+            }),
+            json!({
+                "url": "https://me:********@x.test/s/********/mcp?v=2&apiKey=********",
+                "headers": { "A": "********", "B": "Bearer ${T}" },
+                "clientSecret": "********",
+            }),
         ),
     ] {
         let saved = spec(written);
