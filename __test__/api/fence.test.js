@@ -3,7 +3,9 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { MAX_BODY_BYTES } from '../../lib/api/http.js'
+import { mountRoute } from '../../lib/api/route.js'
 import { loginRejection } from '../../lib/host/web.js'
+import { until } from '../support/hub.js'
 import { API, startApi } from './support.js'
 
 const ENTRY = { name: 'demo', command: 'demo', enabled: false }
@@ -101,4 +103,13 @@ test('a route that another plugin owns stays theirs, and is reported', async t =
   assert.equal((await send('GET', `${API}/ping`)).text, 'theirs')
   const { text } = await commands.get('mcp').handler({ agent: await host.createAgent(), rawInput: '' })
   assert.match(text, /\/mcp-manager\/api.*duplicate/)
+})
+
+test('without the native module nothing runs, and only a local caller is told why', async t => {
+  const { send, host } = await startApi(t)
+  const plugin = { ctx: host.ctx, failure: new Error('The package is missing.'), attempt: async (_, work) => work() }
+  mountRoute(plugin, { path: '/unloaded', handler: () => assert.fail('it ran') })
+  await until(async () => (await send('GET', '/unloaded')).status === 503)
+  assert.equal((await send('GET', '/unloaded')).body.error, 'The package is missing.')
+  assert.doesNotMatch((await send('GET', '/unloaded', { headers: { host: 'other.example' } })).text, /missing/)
 })

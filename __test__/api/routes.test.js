@@ -122,6 +122,10 @@ test("a workspace's servers are approved, reached by id, and never confused with
   await host.load()
   await until(async () => (await send('GET', `${API}/ping`)).status === 200)
   assert.equal((await send('POST', `${API}${at}/connect`)).status, 409)
+  for (const enabled of [false, true]) await api('POST', `${at}/enabled`, { enabled })
+  const edited = await api('PUT', at, { ...before.servers[0], timeout: 5000 })
+  assert.equal(edited.server.status, 'untrusted', 'neither a switch nor an edit is an approval')
+  assert.deepEqual(await api('GET', '/workspaces/pending'), { workspaces: [{ path, title: 'project' }] })
   assert.equal(opened(), 0)
 
   assert.equal((await only(api('POST', '/workspaces/trust', { path, trusted: true }))).trusted, true)

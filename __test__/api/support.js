@@ -11,7 +11,7 @@ const { WebServer } = await importHost('dsh-host-webserver')
 
 export const API = '/mcp-manager/api'
 
-/** `connection` stands in for the host's login service; `{}` is a host with no login. The rest is `createRegistry`'s. */
+/** `connection` stands in for the host's login; `{}` is a host with none. The rest is `createRegistry`'s. */
 export async function startApi(t, { connection = {}, prepare, ...options } = {}) {
   const workspaces = []
   const host = await createRegistry({

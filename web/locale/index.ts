@@ -1,4 +1,4 @@
-/** Our one namespace in the host's translations. Each key holds its English and its Chinese, so neither can lack one. */
+/** Our one namespace in the host's translations. Each key holds both languages, so neither can lack one. */
 
 import { useSyncExternalStore } from 'react'
 import type { Context } from '../host'
@@ -31,7 +31,7 @@ export function language() {
 
 const subscribe = (listener: () => void) => locale.subscribe(listener)
 
-/** Draws the calling component again when the language changes. A slot's root gets that from the host; a `memo` does not. */
+/** Draws the component again when the language changes. The host does that for a slot's root, but not for a `memo`. */
 export function useLanguage() {
   return useSyncExternalStore(subscribe, language)
 }

@@ -18,7 +18,7 @@ export function StepLog({ server }: { server: ServerView }) {
   const steps = (value?.logs ?? []).map(({ at, phase, status, url, detail }) => ({
     time: formatClock(at),
     phase,
-    text: [status, url, detail].filter(Boolean).join(' '),
+    text: [detail, !detail.includes(String(status)) && status, url].filter(Boolean).join(' · '),
   }))
 
   return (
