@@ -50,7 +50,8 @@ async function measure(t, { servers, toolsEach }) {
     sample.page = await time({ target: 'button=MCP', selector: '.card', count: servers })
     sample.card = await time({ target: '.card .disclose', selector: '.tools', count: 1 })
     const [text, selector] = servers > toolsEach ? ['server-0x', '.card'] : ['tool_2999', '.tools > li']
-    if (servers * toolsEach > 100) sample.filter = await time({ target: '.mcp-settings [type=search]', text, selector, count: 1 })
+    if (servers * toolsEach > 100)
+      sample.filter = await time({ target: '.mcp-settings [type=search]', text, selector, count: 1 })
     sample.rule = await time({ target: '.tools label:last-child input', selector: '.tools > .off', count: 1 })
     await time({ target: '.tools label:first-child input', selector: '.tools > .off', count: 0 })
     samples.push(sample)

@@ -56,11 +56,15 @@ test("on a host that refuses cross-site requests itself, the callback is answere
   const { host, send, redirect, reaches } = await startWithLogin(t)
   const { server } = host.ctx.get('webServer')
   const [route] = server.listeners('request')
-  server.removeAllListeners('request').on('request', (request, response) =>
-    host.ctx.waterfall('webserver/request', request, response, () =>
-      request.headers['sec-fetch-site'] === 'cross-site' ? response.writeHead(403).end('by the host') : route(request, response),
-    ),
-  )
+  server
+    .removeAllListeners('request')
+    .on('request', (request, response) =>
+      host.ctx.waterfall('webserver/request', request, response, () =>
+        request.headers['sec-fetch-site'] === 'cross-site'
+          ? response.writeHead(403).end('by the host')
+          : route(request, response),
+      ),
+    )
 
   const { pathname, search } = await redirect()
   assert.equal((await send('GET', `${pathname}?state=other`, { headers: FROM_PROVIDER })).text, 'by the host')

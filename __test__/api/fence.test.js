@@ -80,13 +80,21 @@ test("the host's login is required in each of its forms", async t => {
   const peer = kind => ({ principal: { kind } })
   const hosts = [
     [{ requestRejection: ({ headers }) => (headers.cookie === 'owner' ? undefined : 401) }, [200, 401, 401]],
-    [{ admit: ({ headers }) => (headers.cookie ? { peer: peer(headers.cookie) } : { rejection: 401 }) }, [200, 403, 401]],
+    [
+      { admit: ({ headers }) => (headers.cookie ? { peer: peer(headers.cookie) } : { rejection: 401 }) },
+      [200, 403, 401],
+    ],
     [null, [503, 503, 503]],
   ]
   for (const [connection, expected] of hosts) {
     const { send } = await startApi(t, { connection })
-    const replies = [{ cookie: 'owner' }, { cookie: 'viewer' }, {}].map(headers => send('GET', `${API}/ping`, { headers }))
-    assert.deepEqual((await Promise.all(replies)).map(({ status }) => status), expected)
+    const replies = [{ cookie: 'owner' }, { cookie: 'viewer' }, {}].map(headers =>
+      send('GET', `${API}/ping`, { headers }),
+    )
+    assert.deepEqual(
+      (await Promise.all(replies)).map(({ status }) => status),
+      expected,
+    )
   }
   assert.equal(await loginRejection({}, {}, peer('owner')), undefined)
   assert.equal(await loginRejection({}, {}, peer('viewer')), 403)

@@ -13,7 +13,13 @@ test("ping and settings keep dsh-mcp-manager's shapes", async t => {
   const { entry } = await scriptedServer(t)
   const { api, host } = await startApi(t, { mcp: { mcpServers: { demo: entry } } })
   await host.ready()
-  assert.deepEqual(await api('GET', '/ping'), { ok: true, version: 4, stdio: true, workspace: true, onDemandTools: true })
+  assert.deepEqual(await api('GET', '/ping'), {
+    ok: true,
+    version: 4,
+    stdio: true,
+    workspace: true,
+    onDemandTools: true,
+  })
   assert.deepEqual(await api('GET', '/settings'), { onDemandToolInjection: false, onDemand: 'auto' })
   const direct = (await api('GET', '/state')).cost
   assert.deepEqual([direct.directTools, direct.hiddenTools, direct.tokens], [1, 0, direct.tokensIfDirect])
@@ -28,7 +34,9 @@ test("ping and settings keep dsh-mcp-manager's shapes", async t => {
 test('a server is added, connected, called, renamed, disabled and removed', async t => {
   const { entry, received } = await scriptedServer(t)
   const { api, send, host } = await startApi(t)
-  const added = await send('POST', `${API}/servers`, { body: { name: 'demo', type: 'stdio', ...entry, timeout: '5000' } })
+  const added = await send('POST', `${API}/servers`, {
+    body: { name: 'demo', type: 'stdio', ...entry, timeout: '5000' },
+  })
   assert.equal(added.status, 201)
   const at = `/servers/${added.body.server.id}`
 
@@ -36,7 +44,16 @@ test('a server is added, connected, called, renamed, disabled and removed', asyn
   const { name, type, command, enabled, status, toolCount, error, timeout } = server
   assert.deepEqual(
     { name, type, command, enabled, status, toolCount, error, timeout },
-    { name: 'demo', type: 'stdio', command: entry.command, enabled: true, status: 'connected', toolCount: 1, error: '', timeout: 5000 },
+    {
+      name: 'demo',
+      type: 'stdio',
+      command: entry.command,
+      enabled: true,
+      status: 'connected',
+      toolCount: 1,
+      error: '',
+      timeout: 5000,
+    },
   )
   assert.deepEqual(await api('GET', '/servers'), { servers: [server] })
   assert.deepEqual(Object.keys((await api('GET', `${at}/logs`)).logs[0]), ['at', 'phase', 'url', 'status', 'detail'])
@@ -45,7 +62,9 @@ test('a server is added, connected, called, renamed, disabled and removed', asyn
   const call = { name: 'mcp__demo__echo', arguments: { n: 1 } }
   assert.equal((await send('POST', `${API}/call`, { body: call })).body.code, 'approval_required')
   assert.equal(received('tools/call').length, 0)
-  assert.deepEqual((await api('POST', '/call', { ...call, approved: true })).blocks, [{ type: 'text', text: '{"n":1}' }])
+  assert.deepEqual((await api('POST', '/call', { ...call, approved: true })).blocks, [
+    { type: 'text', text: '{"n":1}' },
+  ])
 
   const renamed = await api('PUT', at, { ...server, name: 'other' })
   assert.deepEqual([renamed.server.id, renamed.server.name], [server.id, 'other'])
@@ -78,7 +97,9 @@ test('no reply holds a secret, and saving a view back keeps it', async t => {
   })
   const fields = { name: 'keyed', url: remote.entry.url, token: 'marked-token', headers: { 'X-Api-Key': 'marked-key' } }
   const { server } = await api('POST', '/servers', fields)
-  const text = JSON.stringify({ mcpServers: { pasted: { command: 'demo', enabled: false, env: { API_KEY: 'marked-paste' } } } })
+  const text = JSON.stringify({
+    mcpServers: { pasted: { command: 'demo', enabled: false, env: { API_KEY: 'marked-paste' } } },
+  })
 
   const replies = [server, await api('POST', '/paste/preview', { text }), await api('POST', '/paste', { text })]
   for (const view of (await api('GET', '/servers')).servers) replies.push(await api('PUT', `/servers/${view.id}`, view))
@@ -96,11 +117,19 @@ test('a login is finished by a pasted address, shown in the view, and ended', as
   const { api, host, reaches } = await startApi(t, { mcp: { mcpServers: { docs: { id: 'docs', url: provider.url } } } })
   const { authorizeUrl } = await api('POST', '/servers/docs/auth')
   await reaches('docs', 'authorizing')
-  const { server } = await api('POST', '/servers/docs/auth/complete', { redirectUrl: String(await authorize(authorizeUrl)) })
+  const { server } = await api('POST', '/servers/docs/auth/complete', {
+    redirectUrl: String(await authorize(authorizeUrl)),
+  })
   assert.equal(server.status, 'connected')
   const { expiresAt, ...rest } = server.oauth
   assert.ok(expiresAt > Date.now())
-  assert.deepEqual(rest, { needsReauth: false, lastRefreshAt: null, lastRefreshError: null, lastToolOkAt: null, insufficientScope: null })
+  assert.deepEqual(rest, {
+    needsReauth: false,
+    lastRefreshAt: null,
+    lastRefreshError: null,
+    lastToolOkAt: null,
+    insufficientScope: null,
+  })
 
   assert.equal((await api('PUT', '/servers/docs', server)).server.oauth.expiresAt, expiresAt)
   assert.doesNotMatch(userFile(host), /expiresAt/)
@@ -130,14 +159,20 @@ test("a workspace's servers are approved, reached by id, and never confused with
 
   assert.equal((await only(api('POST', '/workspaces/trust', { path, trusted: true }))).trusted, true)
   assert.equal((await api('POST', `${at}/connect`)).server.toolCount, 1)
-  assert.deepEqual((await only(api('POST', '/workspaces/exclude', { path, server: 'shared', exclude: true }))).exclude, ['shared'])
+  assert.deepEqual(
+    (await only(api('POST', '/workspaces/exclude', { path, server: 'shared', exclude: true }))).exclude,
+    ['shared'],
+  )
   const off = await only(api('POST', '/workspaces/server-state', { path, name: 'lint', enabled: false }))
   assert.equal(off.servers[0].disabled, true)
 
   const extra = { path, name: 'extra', command: 'demo', enabled: false }
   await api('POST', '/workspaces/servers', extra)
   const renamed = await only(api('PUT', '/workspaces/servers', { ...extra, oldName: 'extra', name: 'more' }))
-  assert.deepEqual(renamed.servers.map(({ name }) => name), ['lint', 'more'])
+  assert.deepEqual(
+    renamed.servers.map(({ name }) => name),
+    ['lint', 'more'],
+  )
   assert.equal((await only(api('POST', '/workspaces/servers/delete', { path, name: 'more' }))).servers.length, 1)
 
   assert.equal((await send('POST', `${API}/workspaces/servers/delete`, { body: { path, name: 'shared' } })).status, 404)

@@ -34,7 +34,12 @@ export async function startApi(t, { connection = {}, prepare, ...options } = {})
     outgoing.on('error', () => {})
     const content = await text(response)
     const isJson = response.headers['content-type']?.startsWith('application/json')
-    return { status: response.statusCode, headers: response.headers, text: content, body: isJson && JSON.parse(content) }
+    return {
+      status: response.statusCode,
+      headers: response.headers,
+      text: content,
+      body: isJson && JSON.parse(content),
+    }
   }
 
   /** The body of a reply that must be a success. */

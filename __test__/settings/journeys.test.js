@@ -10,16 +10,21 @@ import { addWorkspace, openSettings } from '../support/browser.js'
 import { until } from '../support/hub.js'
 import { choose, fill, openPage, press, shows, signInThrough, toggle } from './support.js'
 
-const EVERYTHING = fileURLToPath(new URL('../node_modules/@modelcontextprotocol/server-everything/dist/index.js', import.meta.url))
+const EVERYTHING = fileURLToPath(
+  new URL('../node_modules/@modelcontextprotocol/server-everything/dist/index.js', import.meta.url),
+)
 
 test('Settings → MCP', async t => {
   const provider = await startOAuthServer({ toolScopes: { echo: 'write' } })
   t.after(() => provider.close())
   const notes = await scriptedServer(t, { transport: 'http' })
   const nowhere = 'http://127.0.0.1:9'
-  const { dsh, page, section, card, paste, shot, entries, userFile } = await openPage(t, {
-    config: { undermind: { mcpUrl: nowhere, authorizeEndpoint: nowhere, tokenEndpoint: nowhere, revocationEndpoint: nowhere } },
-    prepare: ({ write }) => write('.cursor/mcp.json', { mcpServers: { notes: notes.entry, unwanted: { command: 'demo' } } }),
+  const { dsh, url, page, section, card, paste, shot, entries, userFile } = await openPage(t, {
+    config: {
+      undermind: { mcpUrl: nowhere, authorizeEndpoint: nowhere, tokenEndpoint: nowhere, revocationEndpoint: nowhere },
+    },
+    prepare: ({ write }) =>
+      write('.cursor/mcp.json', { mcpServers: { notes: notes.entry, unwanted: { command: 'demo' } } }),
   })
 
   await t.test('the empty page offers what other apps have', async () => {
@@ -71,8 +76,9 @@ test('Settings → MCP', async t => {
     await shot('scope')
     await signInThrough(docs, 'Grant access')
     await shows(docs, '2 tools')
-    await press(docs, 'Run')
-    await shows(docs, /^Answered in/)
+    const body = JSON.stringify({ name: 'mcp__docs__echo', arguments: { message: 'granted' } })
+    const reply = await fetch(`${url}/mcp-manager/api/call`, { method: 'POST', body })
+    assert.deepEqual((await reply.json()).blocks, [{ type: 'text', text: 'granted' }])
 
     await press(docs, 'Sign out')
     await toggle(docs)
@@ -130,7 +136,10 @@ test('Settings → MCP', async t => {
 
   await t.test("Undermind's set-up names a document that is missing, then leads to a sign-in", async () => {
     const offer = section.getByRole('region', { name: 'Undermind' })
-    const host = await scriptedServer(t, { transport: 'http', intercept: (_, response) => !!response.writeHead(404).end() })
+    const host = await scriptedServer(t, {
+      transport: 'http',
+      intercept: (_, response) => !!response.writeHead(404).end(),
+    })
     await press(offer, 'Set up')
     await offer.getByRole('textbox').fill(host.entry.url)
     await shows(offer, new RegExp(`"client_id": "${host.entry.url}"`))
@@ -182,7 +191,11 @@ test('Settings → MCP', async t => {
   })
 
   await t.test("the page follows dsh's theme and language", async () => {
-    const ink = () => section.getByRole('heading').first().evaluate(heading => getComputedStyle(heading).color)
+    const ink = () =>
+      section
+        .getByRole('heading')
+        .first()
+        .evaluate(heading => getComputedStyle(heading).color)
     const light = await ink()
     await openSettings(page, 'General')
     await press(page, 'Dark')
@@ -190,7 +203,7 @@ test('Settings → MCP', async t => {
     await page.getByRole('menuitem', { name: '中文' }).click()
     await openSettings(page)
     await shows(section, 'MCP 服务器')
-    await shows(card('docs'), '需要登录')
+    await shows(card('everything'), /个工具/)
     assert.notEqual(await ink(), light)
     await shot('dark-chinese')
     await toggle(card('everything'))

@@ -53,7 +53,9 @@ test('Settings → MCP', async t => {
     const inputSchema = { type: 'object', properties: { [MARKUP]: { type: 'string' } }, required: [MARKUP] }
     const tool = { description: MARKUP + long, inputSchema, run: () => `result ${MARKUP}${long}` }
     const talker = await scriptedServer(t, { tools: { [MARKUP]: tool } })
-    const failer = await scriptedServer(t, { on: { initialize: () => Promise.reject(rpcError(-32000, MARKUP + long)) } })
+    const failer = await scriptedServer(t, {
+      on: { initialize: () => Promise.reject(rpcError(-32000, MARKUP + long)) },
+    })
     dsh.writeMcp({ mcpServers: { talker: talker.entry, failer: failer.entry, unreadable: { url: MARKUP } } })
 
     await shows(card('failer'), /<img src=x/)
@@ -100,7 +102,13 @@ test('Settings → MCP', async t => {
   })
 
   await t.test('saving the form keeps what it did not touch, even if that changed meanwhile', async () => {
-    const entry = { command: 'demo', args: ['', ' two\nlines '], env: { KEPT: 'by hand' }, enabled: false, note: 'mine' }
+    const entry = {
+      command: 'demo',
+      args: ['', ' two\nlines '],
+      env: { KEPT: 'by hand' },
+      enabled: false,
+      note: 'mine',
+    }
     dsh.writeMcp({ mcpServers: { kept: entry } })
     await toggle(card('kept'))
     await choose(card('kept'), 'Edit')

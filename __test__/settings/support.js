@@ -34,7 +34,11 @@ export async function openPage(t, { prepare, ...options } = {}) {
 export const press = (within, name) => within.getByRole('button', { name, exact: typeof name === 'string' }).click()
 export const choose = (within, name) => within.getByRole('radio', { name, exact: true }).click()
 export const fill = (within, label, text) => within.getByLabel(label, { exact: true }).fill(text)
-export const shows = (within, text) => within.getByText(text, { exact: typeof text === 'string' }).first().waitFor()
+export const shows = (within, text) =>
+  within
+    .getByText(text, { exact: typeof text === 'string' })
+    .first()
+    .waitFor()
 export const toggle = card => card.getByRole('heading').getByRole('button').click()
 
 /** Presses a button that opens oidc-provider's own pages, and goes through them. Gives the last page's heading. */

@@ -21,7 +21,11 @@ test('a difference holds both texts whole, and marks only what changed', () => {
   assert.deepEqual(marked, [' a', '-b', ' c', '+x', ' d', '+e'])
 
   const long = step => Array.from({ length: 2000 }, (_, index) => index * step).join('\n')
-  for (const [before, after] of [['', 'a'], ['a\na', 'a'], [long(1), long(2)]]) {
+  for (const [before, after] of [
+    ['', 'a'],
+    ['a\na', 'a'],
+    [long(1), long(2)],
+  ]) {
     const without = unwanted => diffLines(before, after).flatMap(({ kind, text }) => (kind === unwanted ? [] : text))
     assert.deepEqual([without('added').join('\n'), without('removed').join('\n')], [before, after])
   }

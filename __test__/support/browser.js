@@ -40,8 +40,12 @@ export async function openDsh(t, url, { args = [], ...options } = {}) {
 
 /** Opens Settings at one of its sections, and gives our section's element. */
 export async function openSettings(page, section = 'MCP') {
-  if (!(await page.getByRole('dialog').isVisible())) await page.getByRole('button', { name: /^(Settings|设置)$/ }).click()
-  await page.getByRole('dialog').getByRole('button', { name: section, exact: typeof section === 'string' }).click()
+  if (!(await page.getByRole('dialog').isVisible()))
+    await page.getByRole('button', { name: /^(Settings|设置)$/ }).click()
+  await page
+    .getByRole('dialog')
+    .getByRole('button', { name: section, exact: typeof section === 'string' })
+    .click()
   return page.locator('.mcp-settings')
 }
 

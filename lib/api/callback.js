@@ -11,7 +11,8 @@ import { posix } from 'node:path'
 import { ApiError, send } from './http.js'
 import { destinationOf, passFence, urlOf } from './route.js'
 
-const NOT_PENDING = 'No sign-in is waiting for this address. It has finished or expired. Start it again in Settings → MCP.'
+const NOT_PENDING =
+  'No sign-in is waiting for this address. It has finished or expired. Start it again in Settings → MCP.'
 const PAGE_HEADERS = {
   'content-type': 'text/html; charset=utf-8',
   'content-security-policy': "default-src 'none'; frame-ancestors 'none'",

@@ -59,7 +59,8 @@ export function workspaceRoutes({ ctx }) {
     'POST /workspaces/trust': changing((hub, workspace, body) =>
       hub.request('trust', { workspace, trusted: flag(body, 'trusted'), fingerprints: body.fingerprints }),
     ),
-    'POST /workspaces/auth': call => startLogin(call, { workspace: requirePath(call.body.path), server: call.body.name }),
+    'POST /workspaces/auth': call =>
+      startLogin(call, { workspace: requirePath(call.body.path), server: call.body.name }),
   }
 }
 
@@ -72,7 +73,15 @@ async function describe(hub, path) {
   const ownServers = servers.filter(({ source }) => source === 'workspace')
   const trustPending = ownServers.filter(({ status }) => status === 'untrusted').map(({ name }) => name)
   const error = problems.map(problem => problem.error.message).join('\n')
-  return { path, servers: ownServers.map(flatten), exclude, disabled, error, trusted: !trustPending.length, trustPending }
+  return {
+    path,
+    servers: ownServers.map(flatten),
+    exclude,
+    disabled,
+    error,
+    trusted: !trustPending.length,
+    trustPending,
+  }
 }
 
 /**

@@ -9,7 +9,10 @@ export const form = {
   'form.no': ['No', '否'],
   'form.required': ['This is required.', '此项必填。'],
   'form.notNumber': ['Enter a whole number of milliseconds.', '请输入整数毫秒数。'],
-  'form.notPair': ['Line {line} needs a name, then “{separator}”, then a value.', '第 {line} 行应依次为名称、“{separator}”和值。'],
+  'form.notPair': [
+    'Line {line} needs a name, then “{separator}”, then a value.',
+    '第 {line} 行应依次为名称、“{separator}”和值。',
+  ],
   'form.repeated': ['{name} is there twice. Remove one.', '{name} 重复出现，请删除其中一个。'],
 
   'field.name': ['Name', '名称'],
@@ -43,7 +46,10 @@ export const form = {
   'hint.headers': ['Name: value on each line.', '每行一个 Name: value。'],
   'hint.mask': ['Leave ******** to keep the saved value.', '保留 ******** 即沿用已保存的值。'],
   'hint.headerEnv': ['Header: VARIABLE on each line.', '每行一个 Header: VARIABLE。'],
-  'hint.toolRules': ['tool=allow, ask or off on each line. * stands for the rest.', '每行一个 tool=allow、ask 或 off。* 表示其余工具。'],
+  'hint.toolRules': [
+    'tool=allow, ask or off on each line. * stands for the rest.',
+    '每行一个 tool=allow、ask 或 off。* 表示其余工具。',
+  ],
   'hint.token': [
     'Only if the server gave you one. It is kept in the private store, not in mcp.json.',
     '仅在服务器提供了令牌时填写。令牌保存在私有存储中，不会写入 mcp.json。',

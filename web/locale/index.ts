@@ -8,7 +8,10 @@ import { settings } from './settings'
 
 export const NAMESPACE = 'mcp-native'
 
-const messages = { ...form, ...settings, ...cards } satisfies Record<string, readonly [english: string, chinese: string]>
+const messages = { ...form, ...settings, ...cards } satisfies Record<
+  string,
+  readonly [english: string, chinese: string]
+>
 
 export type MessageKey = keyof typeof messages
 

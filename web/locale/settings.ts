@@ -12,7 +12,10 @@ export const settings = {
   'copy.done': ['Copied', '已复制'],
   'copy.failed': ['Could not copy', '无法复制'],
   delete: ['Delete', '删除'],
-  'delete.question': ['Delete “{name}”? Its sign-in and saved keys go with it.', '删除“{name}”？其登录和已保存的密钥将一并删除。'],
+  'delete.question': [
+    'Delete “{name}”? Its sign-in and saved keys go with it.',
+    '删除“{name}”？其登录和已保存的密钥将一并删除。',
+  ],
   retry: ['Retry', '重试'],
   save: ['Save', '保存'],
   'list.more': ['Show more ({count})', '显示更多（{count}）'],
@@ -20,7 +23,10 @@ export const settings = {
 
   'page.title': ['MCP servers', 'MCP 服务器'],
   'page.intro': ['Connect MCP servers to give the model their tools.', '连接 MCP 服务器，让模型使用它们的工具。'],
-  'page.introWorkspace': ['Servers that you add now are for this workspace alone.', '现在添加的服务器仅供此工作区使用。'],
+  'page.introWorkspace': [
+    'Servers that you add now are for this workspace alone.',
+    '现在添加的服务器仅供此工作区使用。',
+  ],
   'page.crashed': ['The MCP page failed: {reason}', 'MCP 页面出错：{reason}'],
   'problems.title': ['Some settings were not loaded', '部分配置未能加载'],
 
@@ -58,7 +64,10 @@ export const settings = {
   'undermind.saveAnyway': ['Save anyway', '仍然保存'],
 
   'servers.filter': ['Filter servers', '筛选服务器'],
-  'servers.filterHint': ['Filter {count} servers by name, address or status', '按名称、地址或状态筛选 {count} 个服务器'],
+  'servers.filterHint': [
+    'Filter {count} servers by name, address or status',
+    '按名称、地址或状态筛选 {count} 个服务器',
+  ],
   'server.enable': ['Enable {name}', '启用 {name}'],
   'server.useHere': ['Use {name} in this workspace', '在此工作区使用 {name}'],
   'server.start': ['Start now', '立即启动'],
@@ -93,7 +102,10 @@ export const settings = {
   'login.address': ['Address of the last page', '最后一个页面的地址'],
   'login.finish': ['Finish', '完成'],
   'login.signedIn': ['Signed in.', '已登录。'],
-  'login.renews': ['Signed in. The token lasts until {time}, and renews by itself.', '已登录。令牌有效至 {time}，届时自动续期。'],
+  'login.renews': [
+    'Signed in. The token lasts until {time}, and renews by itself.',
+    '已登录。令牌有效至 {time}，届时自动续期。',
+  ],
   'login.expires': ['Signed in until {time}.', '已登录，有效至 {time}。'],
   'login.expired': ['Signed in. The token renews at its next use.', '已登录。令牌将在下次使用时续期。'],
 
@@ -153,7 +165,10 @@ export const settings = {
   'workspace.own': ['This workspace', '此工作区'],
   'workspace.none': ['It has no servers of its own.', '此工作区没有自己的服务器。'],
   'workspace.globals': ['From all workspaces', '所有工作区通用'],
-  'workspace.globalsHint': ['Switching one off here hides it in this workspace only.', '在此关闭只会在该工作区中隐藏它。'],
+  'workspace.globalsHint': [
+    'Switching one off here hides it in this workspace only.',
+    '在此关闭只会在该工作区中隐藏它。',
+  ],
   'trust.title': ['Waiting for your approval', '等待你的批准'],
   'trust.hint': [
     "These come from the project's files, and can run programs and read your variables. Nothing starts until you approve.",
@@ -174,10 +189,16 @@ export const settings = {
     'Once there are many tools, the model searches for them instead of being sent them all.',
     '工具较多时，模型改为按需搜索，而不是一次接收全部工具。',
   ],
-  'onDemand.onHint': ['The model searches for tools instead of being sent them all.', '模型按需搜索工具，而不是一次接收全部工具。'],
+  'onDemand.onHint': [
+    'The model searches for tools instead of being sent them all.',
+    '模型按需搜索工具，而不是一次接收全部工具。',
+  ],
   'onDemand.offHint': ['The model is sent every tool with each request.', '每次请求都会向模型发送全部工具。'],
   'onDemand.costNone': ['MCP now adds no tools to requests.', '目前 MCP 未向请求添加任何工具。'],
-  'onDemand.cost': ['MCP now adds about {tokens} tokens to each request, for {tools}.', '目前 MCP 为每次请求增加约 {tokens} token（{tools}）。'],
+  'onDemand.cost': [
+    'MCP now adds about {tokens} tokens to each request, for {tools}.',
+    '目前 MCP 为每次请求增加约 {tokens} token（{tools}）。',
+  ],
   'onDemand.costBrokered': [
     'MCP now adds about {tokens} tokens to each request instead of {all}, with {tools} on demand.',
     '目前 MCP 为每次请求增加约 {tokens} token（全部发送需 {all}），{tools}按需加载。',

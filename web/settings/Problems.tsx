@@ -12,7 +12,10 @@ export function Problems({ state, workspace }: { state: PageState; workspace?: s
   const hasCard = ({ id }: Problem) => state.servers.some(server => server.id === id)
   const [shown, more] = usePaged<{ text: string; orphan?: Problem }>(
     [
-      ...state.problems.map(problem => ({ text: problem.error.message, orphan: hasCard(problem) ? undefined : problem })),
+      ...state.problems.map(problem => ({
+        text: problem.error.message,
+        orphan: hasCard(problem) ? undefined : problem,
+      })),
       ...[...state.warnings.map(({ error }) => error.message), ...state.refusals].map(text => ({ text })),
     ],
     PAGE,
@@ -27,7 +30,9 @@ export function Problems({ state, workspace }: { state: PageState; workspace?: s
         return (
           <div key={`${index} ${text}`} className="row wrap">
             <p className="note grow">{text}</p>
-            {id && name && <DeleteButton name={name} remove={() => client.remove({ id, workspace: workspace ?? null })} />}
+            {id && name && (
+              <DeleteButton name={name} remove={() => client.remove({ id, workspace: workspace ?? null })} />
+            )}
           </div>
         )
       })}

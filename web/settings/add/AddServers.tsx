@@ -30,7 +30,12 @@ export function AddServers({ workspace, offerImports }: Props) {
         <ActionButton variant="ghost" className="quiet" aria-expanded={panel === 'form'} onClick={() => toggle('form')}>
           {t('add.form')}
         </ActionButton>
-        <ActionButton variant="ghost" className="quiet" aria-expanded={panel === 'import'} onClick={() => toggle('import')}>
+        <ActionButton
+          variant="ghost"
+          className="quiet"
+          aria-expanded={panel === 'import'}
+          onClick={() => toggle('import')}
+        >
           {t('add.import')}
         </ActionButton>
       </PasteBox>

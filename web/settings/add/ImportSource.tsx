@@ -33,7 +33,9 @@ export function ImportSource({ source, choices, onChange }: Props) {
           <span className="hint clip grow">{formatTarget(server.spec)}</span>
           {server.login && <span className="tag">{t('import.login')}</span>}
           {server.state === 'present' && <span className="tag">{t('import.present')}</span>}
-          {server.state === 'nameTaken' && <span className="tag">{t('import.as', { name: otherName(source, server) })}</span>}
+          {server.state === 'nameTaken' && (
+            <span className="tag">{t('import.as', { name: otherName(source, server) })}</span>
+          )}
         </label>
       ))}
       {source.blocked && <p className="warning">{source.blocked.message}</p>}

@@ -85,7 +85,9 @@ export function PasteBox({ workspace, children }: { workspace?: string; children
           </div>
         )
       })}
-      {!action.error && preview && preview.problems.length > 0 && <p className="warning">{preview.problems.join(' ')}</p>}
+      {!action.error && preview && preview.problems.length > 0 && (
+        <p className="warning">{preview.problems.join(' ')}</p>
+      )}
       <div className="row others">{children}</div>
     </div>
   )

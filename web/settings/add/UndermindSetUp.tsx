@@ -28,7 +28,8 @@ export function UndermindSetUp({ saved = '', onClose }: Props) {
 
   const clientId = text.trim()
   const isAddress = clientId.includes('://')
-  const document = template.value && formatJson({ ...Object(template.value.document), ...(isAddress && { client_id: clientId }) })
+  const document =
+    template.value && formatJson({ ...Object(template.value.document), ...(isAddress && { client_id: clientId }) })
 
   const save = () =>
     action.run(

@@ -24,10 +24,18 @@ export function CardBody({ server }: { server: ServerView }) {
 
   return (
     <div className="card-body stack loose">
-      <Segments look="tabs" label={t('tabs')} value={tab} options={tabs.map(it => [it, t(`tab.${it}`)])} onChange={setTab} />
+      <Segments
+        look="tabs"
+        label={t('tabs')}
+        value={tab}
+        options={tabs.map(it => [it, t(`tab.${it}`)])}
+        onChange={setTab}
+      />
       {tab === 'tools' && <ToolList server={server} />}
       {tab === 'log' && <StepLog server={server} />}
-      {tab === 'edit' && server.source === 'preset' && <UndermindSetUp saved={server.spec.clientId} onClose={closeForm} />}
+      {tab === 'edit' && server.source === 'preset' && (
+        <UndermindSetUp saved={server.spec.clientId} onClose={closeForm} />
+      )}
       {tab === 'edit' && server.source !== 'preset' && (
         <ServerForm saved={server} save={entry => client.update(server, entry)} onClose={closeForm} />
       )}

@@ -50,15 +50,17 @@ export function ServerForm({ saved, save, onClose }: Props) {
   }
 
   const inputs = (wanted: (field: FormField) => boolean | undefined) =>
-    fields.filter(wanted).map(field => (
-      <SpecInput
-        key={field.path}
-        field={field}
-        text={edits[field.path] ?? textOf(spec, field)}
-        error={errorOf(field.path)}
-        onChange={text => setEdits({ ...edits, [field.path]: text })}
-      />
-    ))
+    fields
+      .filter(wanted)
+      .map(field => (
+        <SpecInput
+          key={field.path}
+          field={field}
+          text={edits[field.path] ?? textOf(spec, field)}
+          error={errorOf(field.path)}
+          onChange={text => setEdits({ ...edits, [field.path]: text })}
+        />
+      ))
 
   return (
     <form ref={form} className="stack loose" onSubmit={submit} onKeyDown={onEscape(() => onClose())}>

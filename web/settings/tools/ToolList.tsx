@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useRef, useState } from 'react'
 import type { ServerView } from '../../../types'
 import { t } from '../../locale'
 import { client } from '../client'
@@ -14,7 +14,11 @@ const FILTER_FROM = 16
 export function ToolList({ server }: { server: ServerView }) {
   const { value, error } = useLive(server.id, signal => client.tools(server, signal))
   const [filter, setFilter] = useState('')
-  const { tools = [], rejected = [] } = value ?? {}
+  // A new login empties the list for a moment, which would close its rows and lose the arguments typed there.
+  const listed = useRef(value)
+  const isReloading = server.status === 'connecting' || server.status === 'authorizing' || server.toolCount > 0
+  if (value?.tools.length || !isReloading) listed.current = value
+  const { tools = [], rejected = [] } = listed.current ?? {}
 
   const wanted = filter.trim().toLowerCase()
   const matching = tools

@@ -47,7 +47,9 @@ export function TryTool({ server, tool }: Props) {
               : t(tool.readOnly ? 'try.readOnly' : 'try.real')}
           </p>
           {action.busy && (
-            <ActionButton onClick={() => running.current?.abort(new Error(t('try.stopped')))}>{t('try.stop')}</ActionButton>
+            <ActionButton onClick={() => running.current?.abort(new Error(t('try.stopped')))}>
+              {t('try.stop')}
+            </ActionButton>
           )}
           <ActionButton type="submit" variant="primary" busy={action.busy}>
             {t('try.run')}

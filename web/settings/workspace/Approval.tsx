@@ -13,7 +13,14 @@ export function Approval({ workspace }: { workspace: string }) {
   const action = useAction()
   const entries = value?.entries ?? []
   const approve = (chosen: typeof entries) =>
-    action.run(() => client.trust(workspace, chosen.map(({ fingerprint }) => fingerprint)), focusPage)
+    action.run(
+      () =>
+        client.trust(
+          workspace,
+          chosen.map(({ fingerprint }) => fingerprint),
+        ),
+      focusPage,
+    )
 
   return (
     <section className="panel attention stack loose" aria-label={t('trust.title')}>
@@ -26,8 +33,14 @@ export function Approval({ workspace }: { workspace: string }) {
           <div className="row">
             <span className="fixed">{entry.name}</span>
             {entry.changed && <span className="tag changed">{t('trust.changed')}</span>}
-            <span className="hint clip grow">{entry.file.startsWith(workspace) ? entry.file.slice(workspace.length + 1) : entry.file}</span>
-            <ActionButton variant={entries.length > 1 ? 'outline' : 'primary'} busy={action.busy} onClick={() => approve([entry])}>
+            <span className="hint clip grow">
+              {entry.file.startsWith(workspace) ? entry.file.slice(workspace.length + 1) : entry.file}
+            </span>
+            <ActionButton
+              variant={entries.length > 1 ? 'outline' : 'primary'}
+              busy={action.busy}
+              onClick={() => approve([entry])}
+            >
               {t('trust.approve')}
             </ActionButton>
           </div>
