@@ -80,6 +80,12 @@ export class Views {
     return [...this.#places.values()].some(({ view }) => view?.broker?.readOnly.includes(name))
   }
 
+  /** Resolves once global servers that are being listed anew have their tools registered again. */
+  async settle() {
+    await this.#plugin.requireHub().request('settle', { timeoutMs: FIRST_PROMPT_WAIT_MS })
+    await this.#refresh([])
+  }
+
   /**
    * Tells the follower of the present views and of each change, until the returned function is called.
    * @param {Follower} follower

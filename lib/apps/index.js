@@ -19,7 +19,12 @@ export function mountApps(plugin) {
   const hub = plugin.requireHub()
 
   // The mcpAuth service renews its tokens without notice, so built-in rows are read again before they are used.
-  const refreshRows = async () => void (ctx.get('mcpAuth') && (await plugin.syncHost()))
+  async function refreshRows() {
+    if (!ctx.get('mcpAuth')) return
+    await plugin.syncHost()
+    // A new token means a new connection, and the row's tools are unregistered until it has listed them.
+    await plugin.views.settle()
+  }
 
   mountRoute(plugin, {
     path: '/mcp-manager/api/apps',
