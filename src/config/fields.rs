@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::validate::MIN_TIMEOUT_MS;
 use super::{invalid, shapes, template, validate, words};
 use crate::entry::Spec;
 use crate::error::{Code, Error, Result};
@@ -128,8 +129,9 @@ pub fn read_entry(entry: &Value, format: Format) -> Result<Reading> {
     let has_cline_keys =
         ["autoApprove", "alwaysAllow", "transportType", "disabled"].iter().any(|key| members.contains_key(*key));
     if members.keys().any(|key| folded(key) == "timeout") {
-        fields.settle_timeout_unit(format, has_cline_keys)?;
+        fields.settle_timeout_unit(format, has_cline_keys);
     }
+    fields.drop_short_timeout();
     fields.rewrite_references(format);
     let mut spec = fields.to_spec()?;
     let mut notes = fields.notes_on(&spec);
@@ -175,7 +177,13 @@ impl Fields {
             }
             // dsh-mcp-mgr shares the workspace file, and means something else by `scope`.
             ("scope", Value::String(scope)) if scope == "workspace" || scope == "agent" => Ok(()),
-            _ => self.set(&field_for(key), value),
+            _ => match (field_for(key).as_str(), shapes::number(key, value)) {
+                ("timeout", Err(error)) => {
+                    self.ignore_timeout(&error);
+                    Ok(())
+                }
+                (field, _) => self.set(field, value),
+            },
         }
     }
 
@@ -217,22 +225,28 @@ impl Fields {
         Ok(())
     }
 
-    fn settle_timeout_unit(&mut self, format: Format, has_cline_keys: bool) -> Result<()> {
-        let Some(timeout) = self.values.get("timeout").and_then(Value::as_u64) else { return Ok(()) };
-        let is_seconds = match format {
-            Format::Cline => timeout <= 3600,
-            Format::Native => timeout < 1000 && has_cline_keys,
-            _ => timeout < 1000,
+    fn settle_timeout_unit(&mut self, format: Format, has_cline_keys: bool) {
+        let is_seconds = |timeout: &u64| match format {
+            Format::Cline => (1..=3600).contains(timeout),
+            Format::Native if !has_cline_keys => false,
+            _ => (1..MIN_TIMEOUT_MS).contains(timeout),
         };
-        if is_seconds {
-            self.values.insert("timeout".into(), json!(timeout * 1000));
-            self.notes.push(format!("\"timeout\": {timeout} is read as seconds."));
-        } else if timeout < 100 {
-            return Err(validate::timeout_in_seconds(timeout));
-        } else if timeout < 1000 {
-            self.notes.push(format!("\"timeout\": {timeout} is in milliseconds, which is under a second."));
+        if let Some(seconds) = self.values.get("timeout").and_then(Value::as_u64).filter(is_seconds) {
+            self.values.insert("timeout".into(), json!(seconds * 1000));
+            self.notes.push(format!("\"timeout\": {seconds} is read as seconds."));
         }
-        Ok(())
+    }
+
+    fn drop_short_timeout(&mut self) {
+        if let Some(Err(error)) = self.values.get("timeout").map(validate::timeout) {
+            self.values.shift_remove("timeout");
+            self.ignore_timeout(&error);
+        }
+    }
+
+    /// A bad timeout does not cost the user the server.
+    fn ignore_timeout(&mut self, error: &Error) {
+        self.notes.push(format!("{error} Until then the default applies."));
     }
 
     fn rewrite_references(&mut self, format: Format) {

@@ -10,12 +10,8 @@ use crate::error::Result;
 
 /// Reads `entry` as a file's would be. Values that are still masked are taken from `saved`.
 pub fn read_submitted(entry: &Value, token: Option<&str>, saved: Option<&Spec>) -> Result<Spec> {
-    let timeout = shapes::number("timeout", &entry["timeout"]).ok().map(|timeout| timeout as u64);
-    if let Some(timeout) =
-        timeout.filter(|timeout| *timeout < 1000 && saved.and_then(|saved| saved.timeout) != Some(*timeout))
-    {
-        return Err(validate::timeout_in_seconds(timeout));
-    }
+    // In a file this is only a warning. Here the person is present to correct it.
+    entry.get("timeout").filter(|timeout| !shapes::is_blank(timeout)).map_or(Ok(()), validate::timeout)?;
     let mut spec = read_entry(entry, Format::Native)?.spec;
     if let Some(token) = token.map(str::trim).filter(|token| !token.is_empty() && *token != MASK) {
         let bearer = format!("Bearer {}", template::escape(split_scheme(token).1));

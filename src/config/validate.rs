@@ -1,11 +1,15 @@
 //! The rules that an entry must meet before anything in it is expanded.
 
 use http::{HeaderName, HeaderValue};
+use serde_json::Value;
 use url::Url;
 
-use super::{invalid, template};
+use super::{invalid, shapes, template};
 use crate::entry::{OAuthSpec, Spec, TransportKind};
-use crate::error::{Error, Result};
+use crate::error::Result;
+
+/// Anything shorter was most likely meant as seconds.
+pub const MIN_TIMEOUT_MS: u64 = 1000;
 
 /// Decides whether `spec` is local or remote, drops what belongs to the other kind, and checks the rest.
 pub fn settle(spec: &mut Spec, notes: &mut Vec<String>) -> Result<()> {
@@ -35,15 +39,15 @@ pub fn settle(spec: &mut Spec, notes: &mut Vec<String>) -> Result<()> {
     for (field, _) in drop_other_kind(spec, is_local).into_iter().filter(|(_, was_set)| *was_set) {
         notes.push(format!("\"{field}\" has no effect on a {kind} server."));
     }
-    if spec.timeout == Some(0) {
-        return Err(timeout_in_seconds(0));
-    }
     if is_local { check_local(spec) } else { check_remote(spec) }
 }
 
-pub fn timeout_in_seconds(timeout: u64) -> Error {
-    invalid("timeout", format!("\"timeout\" is in milliseconds, and {timeout} is too short"))
-        .next_step(format!("For {0} seconds, write {0}000", timeout.max(1)))
+pub fn timeout(value: &Value) -> Result<()> {
+    match shapes::number("timeout", value)? as u64 {
+        MIN_TIMEOUT_MS.. => Ok(()),
+        short => Err(invalid("timeout", format!("\"timeout\" is in milliseconds, and {short} is too short"))
+            .next_step(format!("For {0} seconds, write {0}000", if short == 0 { 60 } else { short }))),
+    }
 }
 
 fn drop_other_kind(spec: &mut Spec, is_local: bool) -> Vec<(&'static str, bool)> {

@@ -97,9 +97,6 @@ fn a_fault_names_its_field_and_never_quotes_the_value() {
         ("tokenEnv", json!({ "url": url, "tokenEnv": "sk-hunter2" })),
         ("authMode", json!({ "url": url, "authMode": "hunter2" })),
         ("oauth.grant", json!({ "url": url, "oauth": { "grant": "hunter2" } })),
-        ("timeout", json!({ "url": url, "timeout": 60 })),
-        ("timeout", json!({ "url": url, "timeout": "60,000" })),
-        ("timeout", json!({ "url": url, "timeout": -1 })),
         ("args", json!({ "command": "x", "args": "'hunter2" })),
         ("args", json!({ "command": "x", "args": [["hunter2"]] })),
         ("env", json!({ "command": "x", "env": "hunter2" })),
@@ -108,6 +105,15 @@ fn a_fault_names_its_field_and_never_quotes_the_value() {
         let error = read(&file_of(&entry)).problems.pop().unwrap_or_else(|| panic!("accepted {entry}")).error;
         assert_eq!(error.field.as_deref(), Some(field), "{error}");
         assert!(!error.message.contains("hunter2"), "{error}");
+    }
+}
+
+#[test]
+fn a_bad_timeout_counts_as_unset_and_is_mentioned() {
+    for timeout in [json!(30), json!(999), json!(0), json!(-1), json!("soon"), json!("60,000"), json!(true)] {
+        let layer = read(&file_of(&json!({ "command": "x", "timeout": timeout })));
+        assert_eq!(layer.entries[0].spec.timeout, None, "{timeout}");
+        assert!(layer.warnings[0].error.message.ends_with("the default applies."), "{timeout}");
     }
 }
 
