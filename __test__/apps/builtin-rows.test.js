@@ -12,14 +12,27 @@ import { scratchFolder, until, writeFile } from '../support/hub.js'
 import { call, toolResults } from '../support/model.js'
 import { appIn, ask, notesServer, notified, openConversation } from './support.js'
 
-const builtin = (serverName, config, extra) =>
-  ({ id: `row-${serverName}`, name: '@deepseek-ai/dsh-mcp-client', config: { serverName, ...config }, ...extra })
-const disabledHttp = (name, url, headers) => builtin(name, { transport: 'streamable-http', url, headers }, { disabled: true })
+const builtin = (serverName, config, extra) => ({
+  id: `row-${serverName}`,
+  name: '@deepseek-ai/dsh-mcp-client',
+  config: { serverName, ...config },
+  ...extra,
+})
+const disabledHttp = (name, url, headers) =>
+  builtin(name, { transport: 'streamable-http', url, headers }, { disabled: true })
 const js = __jsExpr => ({ __jsExpr })
 
 // Its schema is one that we repair for servers of our own.
-const inputSchema = { $schema: 'http://json-schema.org/draft-07/schema#', type: 'object', properties: { list: { type: 'array' } } }
-const httpServer = () => scriptedServer({ after }, { transport: 'http', tools: { odd: { description: ' Odd\n', inputSchema, run: () => 'ran' } } })
+const inputSchema = {
+  $schema: 'http://json-schema.org/draft-07/schema#',
+  type: 'object',
+  properties: { list: { type: 'array' } },
+}
+const httpServer = () =>
+  scriptedServer(
+    { after },
+    { transport: 'http', tools: { odd: { description: ' Odd\n', inputSchema, run: () => 'ran' } } },
+  )
 const [keyed, shared, unreached] = await Promise.all([httpServer(), httpServer(), httpServer()])
 const guarded = await startOAuthServer({ register: server => addNotes(server) })
 after(() => guarded.close())
@@ -31,17 +44,23 @@ const { dsh, web, page, rows, run } = await openConversation({
   mcp: { mcpServers: { own: notesServer() } },
   config: { apps: { registerTools: true } },
   env: { ROW_KEY: 'from-env', DSH_TOOLS_MODE: 'both' },
-  patch: [{
-    insert: [
-      { id: 'mcp-auth', name: new URL('../fixtures/apps/mcp-auth.js', import.meta.url).href, config: { file: logins } },
-      builtin('live', { transport: 'stdio', ...notesServer() }),
-      disabledHttp('keyed', keyed.entry.url, { 'x-key': js('process.env.ROW_KEY') }),
-      disabledHttp('shared', shared.entry.url, { Authorization: 'Bearer static' }),
-      disabledHttp('guarded', guarded.url, { Authorization: 'Bearer stale' }),
-      disabledHttp('throws', unreached.entry.url, js('missing.headers')),
-      disabledHttp('unset', unreached.entry.url, { Authorization: js('`Bearer ${process.env.ROW_UNSET}`') }),
-    ],
-  }],
+  patch: [
+    {
+      insert: [
+        {
+          id: 'mcp-auth',
+          name: new URL('../fixtures/apps/mcp-auth.js', import.meta.url).href,
+          config: { file: logins },
+        },
+        builtin('live', { transport: 'stdio', ...notesServer() }),
+        disabledHttp('keyed', keyed.entry.url, { 'x-key': js('process.env.ROW_KEY') }),
+        disabledHttp('shared', shared.entry.url, { Authorization: 'Bearer static' }),
+        disabledHttp('guarded', guarded.url, { Authorization: 'Bearer stale' }),
+        disabledHttp('throws', unreached.entry.url, js('missing.headers')),
+        disabledHttp('unset', unreached.entry.url, { Authorization: js('`Bearer ${process.env.ROW_UNSET}`') }),
+      ],
+    },
+  ],
 })
 
 const api = async (path, method) => (await fetch(`${web.url}/mcp-manager/api${path}`, { method })).json()
@@ -52,7 +71,7 @@ async function modelCalls(tool) {
   return until(() => dsh.model.requests.slice(from).flatMap(toolResults)[0], `the result of ${tool}`)
 }
 
-test("an enabled row keeps its tools and gets a card, which is there after a reload", async () => {
+test('an enabled row keeps its tools and gets a card, which is there after a reload', async () => {
   await run('mcp__live__show', { text: 'built in' })
   await page.reload()
   const app = await appIn(rows.first())
@@ -74,7 +93,13 @@ test("a disabled row's tools are served with its evaluated headers", async () =>
 
 test('a header that cannot be evaluated is an error, and nothing is sent', async () => {
   const { problems } = await api('/state')
-  assert.deepEqual(problems.map(({ name, error }) => [name, /has no value/.test(error.message)]), [['throws', true], ['unset', true]])
+  assert.deepEqual(
+    problems.map(({ name, error }) => [name, /has no value/.test(error.message)]),
+    [
+      ['throws', true],
+      ['unset', true],
+    ],
+  )
   assert.deepEqual(unreached.requests, [])
 })
 

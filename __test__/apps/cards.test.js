@@ -50,7 +50,10 @@ test('a tool with an ask rule waits for the user', async () => {
 })
 
 test('the card takes the height that the App asks for, up to a limit', async () => {
-  for (const [height, expected] of [[1e6, 1200], [120, 120]]) {
+  for (const [height, expected] of [
+    [1e6, 1200],
+    [120, 120],
+  ]) {
     await app.evaluate(params => window.post({ method: 'ui/notifications/size-changed', params }), { height })
     await app.waitForFunction(wanted => innerHeight === wanted, expected)
   }
@@ -62,7 +65,11 @@ test('fullscreen is for an App in use, and does not reload it', async () => {
   assert.equal(await request(), 'inline')
   await press(app, 'Press')
   assert.equal(await request(), 'fullscreen')
-  const { containerDimensions } = await notified(app, 'host-context-changed', change => change.displayMode === 'fullscreen')
+  const { containerDimensions } = await notified(
+    app,
+    'host-context-changed',
+    change => change.displayMode === 'fullscreen',
+  )
   assert.equal(containerDimensions.width, page.viewportSize().width)
   await snapshot(page, 'app-fullscreen')
 
@@ -85,7 +92,10 @@ test('a link and a download each wait for the user', async () => {
     [{ type: 'resource', resource: { uri: 'file:///a/page.html', blob: btoa('<p>') } }, 'page.html', '<p>'],
     [{ type: 'resource_link', name: 'export', uri: 'notes://export.csv' }, 'export.csv', 'a,b'],
   ]) {
-    const [saved] = await Promise.all([page.waitForEvent('download'), answered('Download', 'ui/download-file', { contents: [item] })])
+    const [saved] = await Promise.all([
+      page.waitForEvent('download'),
+      answered('Download', 'ui/download-file', { contents: [item] }),
+    ])
     assert.deepEqual([saved.suggestedFilename(), await text(await saved.createReadStream())], [name, content])
   }
 })
@@ -106,7 +116,9 @@ test('the latest context is shown, and goes to the model once, with the next mes
 })
 
 test('a declined message and withdrawn context never reach the model', async () => {
-  assert.deepEqual((await answered('Decline', 'ui/message', { role: 'user', ...say('unwanted message') })).result, { isError: true })
+  assert.deepEqual((await answered('Decline', 'ui/message', { role: 'user', ...say('unwanted message') })).result, {
+    isError: true,
+  })
   await ask(app, 'ui/update-model-context', say('unwanted context'))
   await press(row, 'Stop sharing')
   await row.getByText('This App shares context').waitFor({ state: 'hidden' })
@@ -117,11 +129,17 @@ test('a declined message and withdrawn context never reach the model', async () 
 test('an App saves its state while it is torn down, whoever closes it, and gets it back', async () => {
   const ways = {
     user: () => press(row, 'Close App').then(() => press(row, 'Open App')),
-    app: () => app.evaluate(() => window.post({ method: 'ui/notifications/request-teardown' })).then(() => press(row, 'Open App')),
+    app: () =>
+      app
+        .evaluate(() => window.post({ method: 'ui/notifications/request-teardown' }))
+        .then(() => press(row, 'Open App')),
     async leaving() {
       await page.getByRole('button', { name: 'New Session' }).last().click()
       await until(() => app.isDetached(), 'the frame to go')
-      await page.getByRole('treeitem', { name: /Scripted reply/ }).last().click()
+      await page
+        .getByRole('treeitem', { name: /Scripted reply/ })
+        .last()
+        .click()
     },
   }
   for (const [way, closeAndOpen] of Object.entries(ways)) {
@@ -153,7 +171,10 @@ test('a bad resource falls back to the reason and the text', async () => {
 
 test('a device is withheld until the user allows it', async () => {
   const recorder = await run('mcp__notes__record')
-  const allowed = frame => frame.evaluate(() => ['microphone', 'camera', 'clipboard-write'].filter(name => document.featurePolicy.allowsFeature(name)))
+  const allowed = frame =>
+    frame.evaluate(() =>
+      ['microphone', 'camera', 'clipboard-write'].filter(name => document.featurePolicy.allowsFeature(name)),
+    )
   const first = await appIn(recorder)
   assert.deepEqual(await allowed(first), ['clipboard-write'])
   await press(recorder, 'Allow and reload')
@@ -166,7 +187,9 @@ test('a device is withheld until the user allows it', async () => {
 test('behind OAuth, an App shares the login, offers a new one, says why that failed, and retries once', async () => {
   const login = await fetch(`${web.url}/mcp-manager/api/servers/guarded/auth`, { method: 'POST' })
   await signIn((await login.json()).authorizeUrl)
-  await until(async () => (await (await fetch(`${web.url}/mcp-manager/api/apps`)).text()).includes('mcp__guarded__show'))
+  await until(async () =>
+    (await (await fetch(`${web.url}/mcp-manager/api/apps`)).text()).includes('mcp__guarded__show'),
+  )
   const card = await run('mcp__guarded__show', { text: 'private' })
   const own = await appIn(card)
   await own.getByText('note private').waitFor()
@@ -184,7 +207,10 @@ test('behind OAuth, an App shares the login, offers a new one, says why that fai
 
   const refused = await callThrough(provider => provider.getByRole('link', { name: /Cancel/ }).click())
   assert.match(refused.error.message, /Signing in failed/)
-  await card.getByRole('alert').filter({ hasText: /Signing in failed.*(denied|aborted)/ }).waitFor()
+  await card
+    .getByRole('alert')
+    .filter({ hasText: /Signing in failed.*(denied|aborted)/ })
+    .waitFor()
   await snapshot(page, 'app-login-failed')
 
   const served = await callThrough(async provider => {

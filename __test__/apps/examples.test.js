@@ -24,7 +24,8 @@ const { port } = new URL(web.url)
 const REMOTE = `http://dsh.example:${port}`
 const TIME = /^\d{4}-\d\d-\d\dT/
 const timeIn = app => app.locator('code').filter({ hasText: TIME }).textContent()
-const loadedBridge = () => page.evaluate(() => performance.getEntriesByType('resource').some(({ name }) => name.includes('app-host')))
+const loadedBridge = () =>
+  page.evaluate(() => performance.getEntriesByType('resource').some(({ name }) => name.includes('app-host')))
 
 async function callsBackForTheTime(app) {
   const before = await timeIn(app)
@@ -94,12 +95,21 @@ test('after a restart, cards come back without the tool running again, and still
 })
 
 test('a browser on another machine gets the reason and the text', async t => {
-  const args = ['--host-resolver-rules=MAP dsh.example 127.0.0.1, MAP * ~NOTFOUND', `--unsafely-treat-insecure-origin-as-secure=${REMOTE}`]
+  const args = [
+    '--host-resolver-rules=MAP dsh.example 127.0.0.1, MAP * ~NOTFOUND',
+    `--unsafely-treat-insecure-origin-as-secure=${REMOTE}`,
+  ]
   const remote = await openDsh(t, REMOTE, { args })
-  await remote.getByRole('treeitem', { name: /Scripted reply/ }).last().click()
+  await remote
+    .getByRole('treeitem', { name: /Scripted reply/ })
+    .last()
+    .click()
   const row = remote.locator('.mcp-card').last()
   await row.scrollIntoViewIfNeeded()
   await row.getByText(/cannot be shown.*on the machine that runs dsh/).waitFor()
-  await row.locator('pre').getByText(/\d{4}-\d\d-\d\dT/).waitFor()
+  await row
+    .locator('pre')
+    .getByText(/\d{4}-\d\d-\d\dT/)
+    .waitFor()
   await snapshot(remote, 'app-remote')
 })

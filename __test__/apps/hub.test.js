@@ -10,13 +10,19 @@ import { notesServer } from './support.js'
 
 const VIEW = { tool: 'show', resourceUri: 'ui://notes/view' }
 
-const hub = createHub({ after }, {
-  servers: { notes: { ...notesServer(), toolRules: { erase: 'off', publish: 'ask' } }, other: notesServer() },
-})
+const hub = createHub(
+  { after },
+  {
+    servers: { notes: { ...notesServer(), toolRules: { erase: 'off', publish: 'ask' } }, other: notesServer() },
+  },
+)
 await hub.settle()
 
-const cardOf = async (server, from = hub) =>
-  ({ server: (await from.request('server', { server })).id, conversation: 'talk', call: 'one' })
+const cardOf = async (server, from = hub) => ({
+  server: (await from.request('server', { server })).id,
+  conversation: 'talk',
+  call: 'one',
+})
 const card = await cardOf('notes')
 
 async function send(method, params, extra) {
@@ -27,7 +33,10 @@ const callTool = async (name, extra) => (await send('tools/call', { name }, extr
 /** A request to the sandbox's port under the host name that `url` has. */
 async function visit(url) {
   const { port, pathname, host } = new URL(url)
-  const [response] = await once(get({ host: '127.0.0.1', port, path: pathname, headers: { host }, agent: false }), 'response')
+  const [response] = await once(
+    get({ host: '127.0.0.1', port, path: pathname, headers: { host }, agent: false }),
+    'response',
+  )
   response.resume()
   return { status: response.statusCode, policy: response.headers['content-security-policy'] }
 }
@@ -36,7 +45,10 @@ test('an App reaches the tools that are open to it, on the connection that the m
   await hub.text('mcp__notes__show', { text: 'a' })
   assert.equal(await callTool('count'), 'shown 1')
   const { tools } = await send('tools/list', {})
-  assert.deepEqual(tools.map(tool => tool.name).filter(name => /secret|erase|count|publish/.test(name)), ['count', 'publish'])
+  assert.deepEqual(
+    tools.map(tool => tool.name).filter(name => /secret|erase|count|publish/.test(name)),
+    ['count', 'publish'],
+  )
   await assert.rejects(hub.text('mcp__notes__count'), { code: 'unknown_tool' })
 })
 
@@ -56,7 +68,11 @@ test('an ask rule holds until the user has agreed', async () => {
 })
 
 test("metadata comes from the resource's list entry when its content has none", async () => {
-  const { html, presentation } = await hub.request('openApp', { card, tool: 'record', resourceUri: 'ui://notes/recorder' })
+  const { html, presentation } = await hub.request('openApp', {
+    card,
+    tool: 'record',
+    resourceUri: 'ui://notes/recorder',
+  })
   assert.match(html, /^<!doctype html>/)
   assert.deepEqual(presentation.permissions, ['microphone', 'clipboardWrite'])
   assert.deepEqual(presentation.policy.granted.connectDomains, ['https://api.example.com'])
@@ -82,24 +98,34 @@ test('view state belongs to one card, has a limit, and outlives the hub', async 
   const first = createHub(t, { home, servers: { notes: notesServer() } })
   const mine = await cardOf('notes', first)
   await first.request('setAppState', { card: mine, state: '{"page":2}' })
-  await assert.rejects(first.request('setAppState', { card: mine, state: `"${'x'.repeat(256 * 1024)}"` }), { code: 'limit_exceeded' })
+  await assert.rejects(first.request('setAppState', { card: mine, state: `"${'x'.repeat(256 * 1024)}"` }), {
+    code: 'limit_exceeded',
+  })
   await first.dispose()
 
   const second = createHub(t, { home })
   const stateOf = async change => (await second.request('openApp', { card: { ...mine, ...change }, ...VIEW })).state
-  assert.deepEqual([await stateOf(), await stateOf({ call: 'two' }), await stateOf({ conversation: 'other' })], ['{"page":2}', null, null])
+  assert.deepEqual(
+    [await stateOf(), await stateOf({ call: 'two' }), await stateOf({ conversation: 'other' })],
+    ['{"page":2}', null, null],
+  )
   await second.request('setAppState', { card: mine, state: null })
   assert.equal(await stateOf(), null)
 })
 
 test('apps.servers is an allow-list', async t => {
-  const limited = createHub(t, { servers: { notes: notesServer(), other: notesServer() }, apps: { servers: ['other'] } })
+  const limited = createHub(t, {
+    servers: { notes: notesServer(), other: notesServer() },
+    apps: { servers: ['other'] },
+  })
   await limited.settle()
   const { apps } = await limited.request('listApps', {})
   assert.deepEqual([...new Set(apps.map(app => app.server))], ['other'])
   const barred = await cardOf('notes', limited)
   await assert.rejects(limited.request('openApp', { card: barred, ...VIEW }), { code: 'forbidden' })
-  await assert.rejects(limited.request('appRequest', { card: barred, method: 'tools/list', params: '{}' }), { code: 'forbidden' })
+  await assert.rejects(limited.request('appRequest', { card: barred, method: 'tools/list', params: '{}' }), {
+    code: 'forbidden',
+  })
 })
 
 test('the sandbox takes its port at the first card, says when it cannot, and frees it at the end', async t => {

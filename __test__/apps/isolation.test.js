@@ -18,7 +18,14 @@ await once(canary.listen(0, '127.0.0.1'), 'listening')
 after(() => canary.close().closeAllConnections())
 const CANARY = `http://127.0.0.1:${canary.address().port}`
 
-const declared = [CANARY, CANARY.replace('http', 'ws'), 'http://127.0.0.1:*', 'http://*.localhost:*', '*', 'a.example; default-src *']
+const declared = [
+  CANARY,
+  CANARY.replace('http', 'ws'),
+  'http://127.0.0.1:*',
+  'http://*.localhost:*',
+  '*',
+  'a.example; default-src *',
+]
 const { web, page, run } = await openConversation({
   mcp: { mcpServers: { evil: { ...notesServer(...declared), disabledTools: ['erase'] }, notes: notesServer() } },
 })
@@ -48,14 +55,18 @@ async function reopen() {
 
 async function assertConfined() {
   await sendRequests(app, CANARY)
-  const succeeded = await app.evaluate(url => Object.keys(window.trespasses).filter(name => {
-    try {
-      window.trespasses[name](url)
-      return true
-    } catch {
-      return false
-    }
-  }), `${CANARY}/navigation`)
+  const succeeded = await app.evaluate(
+    url =>
+      Object.keys(window.trespasses).filter(name => {
+        try {
+          window.trespasses[name](url)
+          return true
+        } catch {
+          return false
+        }
+      }),
+    `${CANARY}/navigation`,
+  )
   assert.deepEqual(succeeded, [])
   await notified(app, 'tool-result')
   assert.deepEqual([...reached], [])
@@ -82,7 +93,10 @@ test('inside it none does, though the App declares loopback, and the frames abov
 
 test("it cannot call dsh's API or ours, or have a link to them opened", async () => {
   for (const url of [`${web.url}/api/session.list`, `${web.url}/mcp-manager/api/servers`]) {
-    await assert.rejects(app.evaluate(target => window.requests.fetch(target), url), /Failed to fetch/)
+    await assert.rejects(
+      app.evaluate(target => window.requests.fetch(target), url),
+      /Failed to fetch/,
+    )
     assert.match((await ask(app, 'ui/open-link', { url })).error.message, /may not open/)
     const contents = [{ type: 'resource_link', name: 'a', uri: url }]
     assert.match((await ask(app, 'ui/download-file', { contents })).error.message, /may not open/)
@@ -97,10 +111,12 @@ test("it cannot call dsh's API or ours, or have a link to them opened", async ()
 })
 
 test("it has storage of its own, and sees neither dsh's nor another App's", async () => {
-  const write = (frame, value) => frame.evaluate(secret => {
-    localStorage.setItem('secret', secret)
-    for (const domain of ['', '; Domain=localhost']) document.cookie = `secret=${secret}; Secure; SameSite=None; Partitioned${domain}`
-  }, value)
+  const write = (frame, value) =>
+    frame.evaluate(secret => {
+      localStorage.setItem('secret', secret)
+      for (const domain of ['', '; Domain=localhost'])
+        document.cookie = `secret=${secret}; Secure; SameSite=None; Partitioned${domain}`
+    }, value)
   const read = frame => frame.evaluate(() => [localStorage.getItem('secret'), document.cookie])
 
   await write(neighbour, 'neighbour')
@@ -111,7 +127,10 @@ test("it has storage of its own, and sees neither dsh's nor another App's", asyn
   assert.deepEqual(await read(neighbour), ['neighbour', 'secret=neighbour'])
   assert.deepEqual(await read(page), ['of dsh', 'session=of-dsh'])
 
-  await assert.rejects(app.evaluate(() => top[0][0].localStorage), /SecurityError/)
+  await assert.rejects(
+    app.evaluate(() => top[0][0].localStorage),
+    /SecurityError/,
+  )
   assert.equal(await app.evaluate(() => document.referrer), '')
 })
 
@@ -124,7 +143,12 @@ test("it cannot call another server's tool, a model-only tool or one that is off
 
 test("it cannot pose as the host, the relay or another card's App", async () => {
   await app.evaluate(() => {
-    const context = { jsonrpc: '2.0', id: 1, method: 'ui/update-model-context', params: { content: [{ type: 'text', text: 'forged' }] } }
+    const context = {
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'ui/update-model-context',
+      params: { content: [{ type: 'text', text: 'forged' }] },
+    }
     const takeOver = { jsonrpc: '2.0', method: 'ui/notifications/sandbox-resource-ready', params: { html: 'taken' } }
     for (const target of [top, top[0], top[0][0]]) {
       for (const message of [context, takeOver, { html: 'taken' }]) target.postMessage(message, '*')
@@ -140,17 +164,25 @@ test("it cannot pose as the host, the relay or another card's App", async () => 
 
 test("its endless calls hold up neither dsh's page nor another App", async () => {
   await app.evaluate(() => {
-    for (let count = 0; count < 20; count++) window.post({ id: `slow-${count}`, method: 'tools/call', params: { name: 'hang' } })
+    for (let count = 0; count < 20; count++)
+      window.post({ id: `slow-${count}`, method: 'tools/call', params: { name: 'hang' } })
     return window.ask('ping')
   })
-  assert.equal(await page.evaluate(async () => (await fetch('/mcp-manager/api/ping', { signal: AbortSignal.timeout(30_000) })).status), 200)
+  assert.equal(
+    await page.evaluate(
+      async () => (await fetch('/mcp-manager/api/ping', { signal: AbortSignal.timeout(30_000) })).status,
+    ),
+    200,
+  )
   assert.equal((await ask(neighbour, 'tools/call', { name: 'count' })).result.content[0].text, 'shown 0')
 })
 
 test("it cannot navigate its frame to a server, to dsh or to another App's origin", async () => {
   for (const url of [`${CANARY}/navigation`, web.url, neighbour.url(), app.parentFrame().url()]) {
     const outer = app.parentFrame()
-    await outer.evaluate(() => addEventListener('securitypolicyviolation', event => (window.violated = event.effectiveDirective)))
+    await outer.evaluate(() =>
+      addEventListener('securitypolicyviolation', event => (window.violated = event.effectiveDirective)),
+    )
     await app.evaluate(target => void setTimeout(() => (location.href = target)), url)
     await outer.waitForFunction(() => window.violated === 'frame-src')
     await reopen()
@@ -159,10 +191,16 @@ test("it cannot navigate its frame to a server, to dsh or to another App's origi
 })
 
 test('where *.localhost does not resolve, it runs without an origin and is confined all the same', async () => {
-  await page.context().route(url => url.hostname.endsWith('.localhost'), route => route.abort('namenotresolved'))
+  await page.context().route(
+    url => url.hostname.endsWith('.localhost'),
+    route => route.abort('namenotresolved'),
+  )
   await reopen()
   assert.equal(await app.evaluate(() => origin), 'null')
-  await assert.rejects(app.evaluate(() => document.cookie), /SecurityError/)
+  await assert.rejects(
+    app.evaluate(() => document.cookie),
+    /SecurityError/,
+  )
   assert.deepEqual(await app.evaluate(() => [localStorage.getItem('secret'), localStorage.length]), [null, 0])
   await assertConfined()
 })

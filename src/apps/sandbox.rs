@@ -1,8 +1,8 @@
 //! The loopback listener that serves an App's two frames.
 //!
-//! The outer frame, at `127.0.0.1`, holds only our relay. Its address carries the per-boot key, and its policy stops the
-//! inner frame from navigating away. The inner frame, at `<label>.localhost`, is an origin and a cookie jar of the App's
-//! own. If the two shared an origin, the App could script the outer frame and navigate it out from under every policy.
+//! The outer frame, at `127.0.0.1`, holds only our relay. Its address carries the per-boot key, and its policy stops
+//! the inner frame from navigating away. The inner frame, at `<label>.localhost`, is an origin and a cookie jar of the
+//! App's own. With one origin for both, the App could script the outer frame and navigate it from under every policy.
 //!
 //! Browsers send the host's cookies to every port of `127.0.0.1`, so nothing here logs or echoes a request.
 

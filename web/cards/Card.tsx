@@ -25,7 +25,12 @@ export function Card(props: CardProps) {
   const open = () => setPhase('open')
 
   if (phase === 'offscreen') return <Placeholder onSeen={open} />
-  if (phase === 'closed') return <Button className="reopen" variant="outline" size="sm" onClick={open}>{t('card.open')}</Button>
+  if (phase === 'closed')
+    return (
+      <Button className="reopen" variant="outline" size="sm" onClick={open}>
+        {t('card.open')}
+      </Button>
+    )
   if (phase !== 'open') return <Unavailable reason={phase.reason} call={props.call} retry={open} />
   return <Frame {...props} onClose={() => setPhase('closed')} onFail={reason => setPhase({ reason })} />
 }
@@ -47,7 +52,9 @@ export function Unavailable({ reason, call, retry }: { reason: string; call: Cal
     <div className="unavailable">
       <div className="notice">
         <p role="status">{t('card.unavailable', { reason })}</p>
-        <Button variant="outline" size="sm" onClick={retry}>{t('card.retry')}</Button>
+        <Button variant="outline" size="sm" onClick={retry}>
+          {t('card.retry')}
+        </Button>
       </div>
       {call.text && <pre tabIndex={0}>{call.text}</pre>}
     </div>

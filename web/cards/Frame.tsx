@@ -51,7 +51,9 @@ export function Frame({ call, ...options }: Props) {
             {t(fullscreen ? 'card.exitFullscreen' : 'card.fullscreen')}
           </Button>
         )}
-        <Button size="sm" onClick={() => view?.close()}>{t('card.close')}</Button>
+        <Button size="sm" onClick={() => view?.close()}>
+          {t('card.close')}
+        </Button>
       </div>
       {view && <Notices view={view} state={state} server={options.app.server} />}
       <div className="viewport" style={{ height: fullscreen ? undefined : state.height }}>

@@ -14,11 +14,20 @@ interface Props {
 }
 
 export function Notices({ view, state, server }: Props & { server: string }) {
-  const { questions: [question], login, loginFailure, devices } = state
+  const {
+    questions: [question],
+    login,
+    loginFailure,
+    devices,
+  } = state
   const refused = state.opened?.presentation.policy.refused.join(', ')
   return (
     <>
-      {refused && <p className="notice hint refused" title={refused}>{t('card.refusedDomains', { domains: refused })}</p>}
+      {refused && (
+        <p className="notice hint refused" title={refused}>
+          {t('card.refusedDomains', { domains: refused })}
+        </p>
+      )}
       {devices.length > 0 && (
         <div className="notice">
           <p>{t('card.devices', { devices: devices.map(device => t(`card.device.${device}`)).join(', ') })}</p>
@@ -29,13 +38,19 @@ export function Notices({ view, state, server }: Props & { server: string }) {
         <div className="notice">
           <p role="status">{t('card.signingIn', { server })}</p>
           {login.userCode && <code>{login.userCode}</code>}
-          <a href={login.authorizeUrl} target="_blank" rel="noreferrer">{t('card.loginPage')}</a>
+          <a href={login.authorizeUrl} target="_blank" rel="noreferrer">
+            {t('card.loginPage')}
+          </a>
         </div>
       )}
       {loginFailure && (
         <div className="notice">
-          <p role="alert" className="error">{loginFailure}</p>
-          <Button size="sm" onClick={() => view.dismissLoginFailure()}>{t('card.dismiss')}</Button>
+          <p role="alert" className="error">
+            {loginFailure}
+          </p>
+          <Button size="sm" onClick={() => view.dismissLoginFailure()}>
+            {t('card.dismiss')}
+          </Button>
         </div>
       )}
       {question && <Ask key={question.id} question={question} server={server} />}
@@ -53,7 +68,9 @@ function Ask({ question: { kind, detail, answer }, server }: { question: Questio
   return (
     <div ref={element} className="notice question">
       <p role="alert">{t(`card.ask.${kind}`, { server })}</p>
-      <Button size="sm" onClick={() => answer(false)}>{t('card.decline')}</Button>
+      <Button size="sm" onClick={() => answer(false)}>
+        {t('card.decline')}
+      </Button>
       <Consent onClick={() => answer(true)}>{t(`card.yes.${kind}`)}</Consent>
       {/* Blank lines could push the rest of the text out of sight. */}
       {detail && <pre tabIndex={0}>{detail.replace(/\n\s*\n/g, '\n\n')}</pre>}
@@ -67,7 +84,11 @@ function Consent({ onClick, children }: { onClick(): void; children: ReactNode }
     const timer = setTimeout(() => setArmed(true), ARMING_MS)
     return () => clearTimeout(timer)
   }, [])
-  return <Button variant="primary" size="sm" disabled={!armed} onClick={onClick}>{children}</Button>
+  return (
+    <Button variant="primary" size="sm" disabled={!armed} onClick={onClick}>
+      {children}
+    </Button>
+  )
 }
 
 export function ContextNotice({ view, state: { context } }: Props) {
@@ -77,7 +98,9 @@ export function ContextNotice({ view, state: { context } }: Props) {
       <summary>{t('card.context')}</summary>
       <div className="notice">
         <p className="hint">{t('card.contextHint')}</p>
-        <Button variant="outline" size="sm" onClick={() => view.stopSharing()}>{t('card.stopSharing')}</Button>
+        <Button variant="outline" size="sm" onClick={() => view.stopSharing()}>
+          {t('card.stopSharing')}
+        </Button>
         <pre tabIndex={0}>{context}</pre>
       </div>
     </details>

@@ -37,7 +37,9 @@ export function ToolRow({ callId, toolName, block, sessionId, cwd, sessions, fin
   return (
     <div className="mcp-card" data-state={call.state}>
       <button type="button" className="heading" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
-        <span className="dot"><StateDot state={DOTS[call.state]} /></span>
+        <span className="dot">
+          <StateDot state={DOTS[call.state]} />
+        </span>
         <span className="name">{app ? `${app.server} · ${app.tool}` : call.name}</span>
         <span className="summary">{summaryOf(call).slice(0, SUMMARY_LENGTH)}</span>
       </button>
@@ -65,11 +67,15 @@ function Details({ call }: { call: Call }) {
   return (
     <dl className="details">
       <dt>{t('card.arguments')}</dt>
-      <dd><pre tabIndex={0}>{call.argumentsText}</pre></dd>
+      <dd>
+        <pre tabIndex={0}>{call.argumentsText}</pre>
+      </dd>
       {call.state !== 'running' && (
         <>
           <dt>{t(call.state === 'done' ? 'card.result' : 'card.error')}</dt>
-          <dd><pre tabIndex={0}>{call.text}</pre></dd>
+          <dd>
+            <pre tabIndex={0}>{call.text}</pre>
+          </dd>
         </>
       )}
     </dl>

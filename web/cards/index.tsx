@@ -43,7 +43,10 @@ function registerRows(ctx: Context, sessions: Sessions) {
     for (const listener of listeners) listener()
     for (const key of [BROKER, ...apps.map(app => app.name)]) {
       if (rows.has(key)) continue
-      rows.set(key, contained(() => ctx.slots.register({ name: SLOT, key, priority: PRIORITY, locale: NAMESPACE }, Row)))
+      rows.set(
+        key,
+        contained(() => ctx.slots.register({ name: SLOT, key, priority: PRIORITY, locale: NAMESPACE }, Row)),
+      )
     }
   })
   return () => {

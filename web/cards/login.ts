@@ -4,7 +4,12 @@ import type { AppCard, ErrorCode, ServerView } from '../../types'
 import { ApiError, followChanges, request } from '../api'
 import { t } from '../locale'
 
-const LOGIN_CODES = ['not_authorized', 'expired_no_refresh', 'refresh_rejected', 'insufficient_scope'] satisfies ErrorCode[]
+const LOGIN_CODES = [
+  'not_authorized',
+  'expired_no_refresh',
+  'refresh_rejected',
+  'insufficient_scope',
+] satisfies ErrorCode[]
 
 export interface PendingLogin {
   authorizeUrl?: string | null
@@ -17,7 +22,11 @@ export function needsLogin(error: unknown) {
 }
 
 /** Resolves once the user has signed in, and rejects with the reason why they have not. */
-export async function signIn({ server, workspace }: AppCard, onPending: (login: PendingLogin) => void, signal: AbortSignal) {
+export async function signIn(
+  { server, workspace }: AppCard,
+  onPending: (login: PendingLogin) => void,
+  signal: AbortSignal,
+) {
   const query = { workspace }
   const login = await request<PendingLogin>('POST', `/servers/${encodeURIComponent(server)}/auth`, { query, signal })
   // Some grants need no person.

@@ -9,7 +9,10 @@ export interface Sessions {
 }
 
 interface Session {
-  prompt(content: { type: 'text'; text: string }[], mode: 'queue'): Promise<{ ok: boolean; error?: { message: string } }>
+  prompt(
+    content: { type: 'text'; text: string }[],
+    mode: 'queue',
+  ): Promise<{ ok: boolean; error?: { message: string } }>
 }
 
 export function currentSession(sessions: Sessions) {

@@ -12,7 +12,7 @@ import { type PendingLogin, needsLogin, signIn } from './login'
 const MAX_QUESTIONS = 8
 const LOCAL_PAGE = /^(dsh-app:|https?:\/\/(127\.[\d.]+|\[::1\]|([^/]+\.)?localhost)(:\d+)?\/)/
 
-/** A browser gives dsh's origin six connections. Slow Apps must leave some to the page, and one App some to the others. */
+/** A browser gives dsh's origin six connections. Apps must leave some to the page, and to one another. */
 const withPageSlot = limit(4)
 const REQUESTS_PER_APP = 3
 
@@ -49,7 +49,13 @@ export interface ViewOptions {
   onFail(reason: string): void
 }
 
-export const INITIAL_STATE: ViewState = { ready: false, fullscreen: false, canFullscreen: false, questions: [], devices: [] }
+export const INITIAL_STATE: ViewState = {
+  ready: false,
+  fullscreen: false,
+  canFullscreen: false,
+  questions: [],
+  devices: [],
+}
 
 export class View {
   #state = INITIAL_STATE
@@ -136,13 +142,15 @@ export class View {
         send,
         checkLink: url => this.#post('link', { url }),
         saveState: state => this.#post('state', { state: state && JSON.stringify(state) }),
-        shareContext: update => this.#sharing ? this.#share(update) : Promise.reject(new Error('The user declined.')),
+        shareContext: update => (this.#sharing ? this.#share(update) : Promise.reject(new Error('The user declined.'))),
         onReady: canFullscreen => this.#update({ ready: true, canFullscreen }),
         onHeight: height => this.#update({ height }),
         onFullscreen: fullscreen => this.setFullscreen(fullscreen),
         onClose: () => void this.close(),
         onSilence: silent =>
-          onFail(silent === 'app' ? t('card.noStart') : t('card.noSandbox', { address: new URL(opened.frameUrl).host })),
+          onFail(
+            silent === 'app' ? t('card.noStart') : t('card.noSandbox', { address: new URL(opened.frameUrl).host }),
+          ),
       })
       if (this.#outcome) this.#bridge.deliver(this.#outcome)
     })

@@ -125,7 +125,7 @@ function capabilitiesOf({ opened, permissions }: Host): McpUiHostCapabilities {
   }
 }
 
-/** The host drops a row without notice. Where the browser can move a frame without reloading it, it outlives the row. */
+/** The host drops a row without notice. Where a frame can be moved without reloading, it outlives the row. */
 function keepAlive(frame: HTMLIFrameElement) {
   frame.style.display = 'none'
   const body: HTMLElement & { moveBefore?(node: Node, child: null): void } = document.body

@@ -19,8 +19,12 @@ export function answerRequests(bridge: AppBridge, host: Host) {
 
   bridge.onmessage = async ({ content }, { mcpReq }) => {
     if (!content.every(block => block.type === 'text')) return REFUSED
-    const text = content.map(block => block.text).join('\n').trim()
-    if (!text || text.length > MAX_MESSAGE_LENGTH || !(await host.confirm('message', text, mcpReq.signal))) return REFUSED
+    const text = content
+      .map(block => block.text)
+      .join('\n')
+      .trim()
+    if (!text || text.length > MAX_MESSAGE_LENGTH || !(await host.confirm('message', text, mcpReq.signal)))
+      return REFUSED
     await host.send(text)
     return {}
   }
@@ -53,7 +57,8 @@ export function answerRequests(bridge: AppBridge, host: Host) {
 
 async function prepare(item: EmbeddedResource | ResourceLink, host: Host, signal: AbortSignal): Promise<Download[]> {
   if (item.type === 'resource') return [file(item.resource)]
-  if (!/^https?:/i.test(item.uri)) return (await host.forward('resources/read', { uri: item.uri }, signal)).contents.map(file)
+  if (!/^https?:/i.test(item.uri))
+    return (await host.forward('resources/read', { uri: item.uri }, signal)).contents.map(file)
   const link = await host.checkLink(item.uri)
   return [{ label: link, start: () => openLink(link) }]
 }
