@@ -1,10 +1,18 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { PROVIDER_METADATA, RESOURCE_METADATA, json, redirectBack, refuse, scriptedProvider } from '../fixtures/oauth/scripted.js'
+import {
+  PROVIDER_METADATA,
+  RESOURCE_METADATA,
+  json,
+  redirectBack,
+  refuse,
+  scriptedProvider,
+} from '../fixtures/oauth/scripted.js'
 import { DOCS, queryOf, quickLogIn, scripted, scriptedAndSignedIn } from './support.js'
 
 const absent = () => new Response(null, { status: 404 })
-const withoutMetadata = ({ routes }) => Object.assign(routes, { [RESOURCE_METADATA]: absent, [PROVIDER_METADATA]: absent })
+const withoutMetadata = ({ routes }) =>
+  Object.assign(routes, { [RESOURCE_METADATA]: absent, [PROVIDER_METADATA]: absent })
 const loginQuery = async hub => queryOf((await hub.request('login', DOCS)).authorizeUrl)
 
 test('an issuer that differs by a slash is accepted, and by its path with a warning', async t => {
@@ -39,7 +47,10 @@ test('an answer from another issuer is not redeemed, and its text is not shown',
   const { hub, provider } = await scripted(t)
   for (const answer of [{ code: 'code' }, { error: 'call-this-number' }]) {
     provider.routes['/authorize'] = ({ params }) => redirectBack(params, { ...answer, iss: `${provider.origin}/` })
-    await assert.rejects(quickLogIn(hub), ({ code, message }) => code === 'issuer_mismatch' && !message.includes('call-this'))
+    await assert.rejects(
+      quickLogIn(hub),
+      ({ code, message }) => code === 'issuer_mismatch' && !message.includes('call-this'),
+    )
   }
   assert.deepEqual(provider.received('/token'), [])
 })
@@ -55,7 +66,9 @@ test('the resource parameter is the declared one, the entry’s own or none, ide
   for (const resource of [undefined, 'api://docs', false]) {
     const { hub, provider } = await scriptedAndSignedIn(t, { prepare, entry: { oauth: { resource } } })
     await hub.request('refresh', DOCS)
-    const sent = [...provider.received('/authorize'), ...provider.received('/token')].map(({ params }) => params.resource)
+    const sent = [...provider.received('/authorize'), ...provider.received('/token')].map(
+      ({ params }) => params.resource,
+    )
     assert.deepEqual(sent, Array(3).fill((resource ?? provider.origin) || undefined))
   }
 })
@@ -64,7 +77,10 @@ test('a provider’s refusal names the switch that mends it', async t => {
   const { hub, provider } = await scripted(t)
   const switches = [
     [{ error: 'invalid_target' }, /oauth\.resource/],
-    [{ error: 'invalid_request', error_description: "The 'resource' request parameter is not supported." }, /oauth\.resource/],
+    [
+      { error: 'invalid_request', error_description: "The 'resource' request parameter is not supported." },
+      /oauth\.resource/,
+    ],
     [{ error: 'invalid_scope' }, /oauth\.offlineAccess/],
     [{ error: 'invalid_request', error_description: 'unsupported prompt value' }, /oauth\.promptConsent/],
   ]
@@ -82,14 +98,17 @@ test('offline_access and its consent prompt follow the provider’s list and the
     [['offline_access'], { oauth: { promptConsent: false } }, ['read offline_access', undefined]],
   ]
   for (const [advertised, entry, expected] of cases) {
-    const prepare = ({ metadata, resource }) => ([metadata.scopes_supported, resource.scopes_supported] = [advertised, ['read']])
+    const prepare = ({ metadata, resource }) =>
+      ([metadata.scopes_supported, resource.scopes_supported] = [advertised, ['read']])
     const { scope, prompt } = await loginQuery((await scripted(t, { prepare, entry })).hub)
     assert.deepEqual([scope, prompt], expected)
   }
 })
 
 test('a bare 403 widens the next login when connecting, and is the tool’s own denial in a call', async t => {
-  const { hub, provider, hello } = await scriptedAndSignedIn(t, { prepare: ({ metadata }) => (metadata.scopes_supported = ['a', 'b']) })
+  const { hub, provider, hello } = await scriptedAndSignedIn(t, {
+    prepare: ({ metadata }) => (metadata.scopes_supported = ['a', 'b']),
+  })
   provider.routes['/mcp'] = () => new Response('not for you', { status: 403 })
   await assert.rejects(hello(), { code: 'http_error', message: /403/ })
   assert.equal((await hub.oauth()).insufficientScope, null)
@@ -111,7 +130,10 @@ test('a provider that refuses registration is explained', async t => {
   const { hub, provider } = await scripted(t, { prepare })
   const message = /admits only approved clients \(HTTP 403.*`clientId`/
   await assert.rejects(hub.request('login', DOCS), { code: 'registration_failed', message })
-  assert.deepEqual(provider.received('/register').map(({ params }) => params.client_name), ['dsh-mcp-native'])
+  assert.deepEqual(
+    provider.received('/register').map(({ params }) => params.client_name),
+    ['dsh-mcp-native'],
+  )
 })
 
 test('a secret that a provider issues despite advertising none is sent the way it is demanded', async t => {
@@ -125,7 +147,8 @@ test('a secret that a provider issues despite advertising none is sent the way i
     const { hub, provider } = await scriptedAndSignedIn(t, {
       prepare({ metadata, routes }) {
         metadata.token_endpoint_auth_methods_supported = ['none']
-        routes['/register'] = () => json({ client_id: 'odd', client_secret: 'issued-secret', token_endpoint_auth_method: 'none' })
+        routes['/register'] = () =>
+          json({ client_id: 'odd', client_secret: 'issued-secret', token_endpoint_auth_method: 'none' })
         routes['/token'] = request => (isRight(request) ? undefined : refuse('invalid_client', 401))
       },
     })
@@ -226,7 +249,8 @@ test('the entry’s headers reach the server’s own origin during a login, and 
 
 test('metadata that is announced at an unusable address is found in the usual place', async t => {
   const headers = { 'www-authenticate': 'Bearer resource_metadata="file:///metadata.json"' }
-  const challenge = request => (request.headers.authorization ? undefined : new Response(null, { status: 401, headers }))
+  const challenge = request =>
+    request.headers.authorization ? undefined : new Response(null, { status: 401, headers })
   const { hub } = await scripted(t, { prepare: ({ routes }) => (routes['/mcp'] = challenge) })
   assert.equal((await quickLogIn(hub)).status, 'connected')
 })

@@ -9,7 +9,11 @@ import { DOCS, hubFor, logIn, queryOf, realProvider } from './support.js'
 
 const isUnix = process.platform !== 'win32'
 const whoami = (hub, server = 'docs') => hub.text(`mcp__${server}__whoami`)
-const isClosed = url => fetch(url).then(() => false, () => true)
+const isClosed = url =>
+  fetch(url).then(
+    () => false,
+    () => true,
+  )
 
 test('a URL is enough: the tools appear at login, outlive a restart, and go at logout', async t => {
   const provider = await realProvider(t)
@@ -115,7 +119,7 @@ test('without a browser, the device flow is used where it is offered', async t =
   assert.equal(await whoami(hub), 'alice')
 })
 
-test('BROWSER opens an explicit login, and nothing else opens it', { skip: !isUnix && 'uses a shell script' }, async t => {
+test('BROWSER opens an explicit login, and nothing else', { skip: !isUnix && 'uses a shell script' }, async t => {
   const provider = await realProvider(t, { openListing: true })
   const browser = join(scratchFolder(), 'a browser')
   writeFile(browser, '#!/bin/sh\nprintf "%s\\n" "$@" >> "$0.log"\n')
@@ -182,7 +186,7 @@ test('when the port of an earlier registration is busy, a new port gets a new re
   assert.equal(provider.counts.registrations, 2)
 })
 
-test('a metadata document is the client where the provider reads them, and a provider with no way in says what to do', async t => {
+test('a provider without registration says what to do, and takes a metadata document', async t => {
   const id = 'https://client.test/client.json'
   const document = {
     client_id: id,

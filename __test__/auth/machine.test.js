@@ -44,7 +44,10 @@ test('a private key of each kind signs an assertion that the provider accepts', 
   const provider = await realProvider(t, { clients })
   const privateKeyFile = join(scratchFolder(), 'key.pem')
   const open = (clientId, signingAlgorithm) =>
-    hubFor(t, provider, { clientId, oauth: { grant: 'client_credentials', privateKeyFile, signingAlgorithm, keyId: 'k1' } })
+    hubFor(t, provider, {
+      clientId,
+      oauth: { grant: 'client_credentials', privateKeyFile, signingAlgorithm, keyId: 'k1' },
+    })
   for (const [id, { privateKey }, type, algorithm] of keys) {
     writeFile(privateKeyFile, privateKey.export({ format: 'pem', type }))
     assert.equal(await whoami(open(id, algorithm)), id)
@@ -55,7 +58,9 @@ test('a private key of each kind signs an assertion that the provider accepts', 
 test('a workload’s token file is read at each use, and a refusal is not repeated until someone asks', async t => {
   const assertionFile = join(scratchFolder(), 'token')
   writeFile(assertionFile, 'first-jwt\n')
-  const { hub, provider, hello } = await scripted(t, { entry: { oauth: { grant: 'workload_identity', assertionFile } } })
+  const { hub, provider, hello } = await scripted(t, {
+    entry: { oauth: { grant: 'workload_identity', assertionFile } },
+  })
   await hub.reaches('docs', 'connected')
 
   writeFile(assertionFile, 'second-jwt\n')
@@ -64,7 +69,10 @@ test('a workload’s token file is read at each use, and a refusal is not repeat
   await assert.rejects(hello(), { code: 'unauthorized', message: /invalid_grant/ })
   await assert.rejects(hello(), { code: 'unauthorized' })
   const sent = provider.received('/token').map(({ params }) => [params.grant_type, params.assertion])
-  assert.deepEqual(sent, [[JWT_BEARER, 'first-jwt'], [JWT_BEARER, 'second-jwt']])
+  assert.deepEqual(sent, [
+    [JWT_BEARER, 'first-jwt'],
+    [JWT_BEARER, 'second-jwt'],
+  ])
 
   delete provider.routes['/token']
   await hub.request('refresh', DOCS)
@@ -74,7 +82,12 @@ test('a workload’s token file is read at each use, and a refusal is not repeat
 test('cross-app access shows the ID token to the identity provider alone', async t => {
   const company = await scriptedProvider(t)
   company.routes['/token'] = () => json({ access_token: 'the-id-jag', token_type: 'N_A' })
-  const oauth = { grant: 'cross_app_access', assertionEnv: 'ID_TOKEN', idpIssuer: company.origin, idpClientId: 'sso-app' }
+  const oauth = {
+    grant: 'cross_app_access',
+    assertionEnv: 'ID_TOKEN',
+    idpIssuer: company.origin,
+    idpClientId: 'sso-app',
+  }
   const { hub, provider } = await scripted(t, { entry: { clientId: 'app', oauth }, env: { ID_TOKEN: 'the-id-token' } })
   await hub.reaches('docs', 'connected')
   const [{ params: exchange }] = company.received('/token')
@@ -83,14 +96,20 @@ test('cross-app access shows the ID token to the identity provider alone', async
     ['the-id-token', provider.origin, provider.url, 'sso-app'],
   )
   const redeemed = { grant_type: JWT_BEARER, assertion: 'the-id-jag', resource: provider.url, client_id: 'app' }
-  assert.deepEqual(provider.received('/token').map(({ params }) => params), [redeemed])
+  assert.deepEqual(
+    provider.received('/token').map(({ params }) => params),
+    [redeemed],
+  )
 })
 
 test('a grant that lacks a setting names it', async t => {
   const entries = {
-    'clientId': { oauth: { grant: 'client_credentials' } },
+    clientId: { oauth: { grant: 'client_credentials' } },
     'oauth.assertionEnv': { oauth: { grant: 'workload_identity' } },
-    'oauth.tokenEndpointAuthMethod': { clientId: 'a', oauth: { grant: 'client_credentials', tokenEndpointAuthMethod: 'x' } },
+    'oauth.tokenEndpointAuthMethod': {
+      clientId: 'a',
+      oauth: { grant: 'client_credentials', tokenEndpointAuthMethod: 'x' },
+    },
   }
   for (const [field, entry] of Object.entries(entries)) {
     const { hub } = await scripted(t, { entry })
@@ -99,7 +118,9 @@ test('a grant that lacks a setting names it', async t => {
 })
 
 test('a corrected secret is used at the next retry', async t => {
-  const provider = await realProvider(t, { clients: [{ ...MACHINE, client_id: 'robot', client_secret: 'right-secret' }] })
+  const provider = await realProvider(t, {
+    clients: [{ ...MACHINE, client_id: 'robot', client_secret: 'right-secret' }],
+  })
   const values = { SECRET: 'wrong-secret' }
   const entry = { clientId: 'robot', clientSecretEnv: 'SECRET', oauth: { grant: 'client_credentials' } }
   const hub = hubFor(t, provider, entry, { listeners: { variables: async () => values } })

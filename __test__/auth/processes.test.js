@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
+import { existsSync, readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { signIn } from '../fixtures/oauth-server.js'
@@ -35,7 +36,7 @@ test('8 processes making 4 calls each across 200 expiries cause 200 refreshes an
   assert.deepEqual({ logins, refusedGrants, calls }, { logins: 1, refusedGrants: 0, calls: 6400 })
 })
 
-test('a process killed during a refresh leaves a whole file and a free lock, and loses only an unwritten rotation', async t => {
+test('a process killed in a refresh leaves a whole file and a free lock, and loses only what it never wrote', async t => {
   const provider = await realProvider(t)
   let inFlight = Promise.resolve()
   let onRefresh
@@ -61,7 +62,10 @@ test('a process killed during a refresh leaves a whole file and a free lock, and
     await fetch(`${provider.issuer}/jwks`).then(response => response.text())
     await inFlight
 
-    const stored = await provider.provider.RefreshToken.find(hub.grant().refreshToken)
+    const draft = `${hub.grantFile}.draft`
+    const written = existsSync(draft) ? JSON.parse(readFileSync(draft, 'utf8')) : hub.grant()
+    assert.ok(hub.grant().refreshToken)
+    const stored = await provider.provider.RefreshToken.find(written.refreshToken)
     const refresh = hub.request('refresh', DOCS)
     if (stored.consumed) await assert.rejects(refresh, { code: 'refresh_rejected' }).then(signInAgain)
     else await refresh

@@ -62,7 +62,10 @@ test('a refresh that leaves fields out keeps them, and a token with no lifetime 
   await hello()
   provider.valid.clear()
   await hello()
-  assert.deepEqual(provider.refreshes().map(({ params }) => params.refresh_token), ['refresh-token-1', 'refresh-token-1'])
+  assert.deepEqual(
+    provider.refreshes().map(({ params }) => params.refresh_token),
+    ['refresh-token-1', 'refresh-token-1'],
+  )
 })
 
 test('loose token replies are understood', async t => {
@@ -96,7 +99,7 @@ const NOT_REFUSALS = {
   'rate limiting': () => refuse('slow_down', 429),
   'a firewall’s 403': () => new Response('<h1>Blocked</h1>', { status: 403 }),
   'a captive portal': () => new Response('<h1>Welcome</h1>'),
-  'silence': () => new Promise(() => {}),
+  silence: () => new Promise(() => {}),
 }
 for (const [fault, reply] of Object.entries(NOT_REFUSALS)) {
   test(`${fault} keeps the login, which then recovers unaided`, async t => {
@@ -137,7 +140,10 @@ test('a login without a refresh token says so when it ends', async t => {
 })
 
 test('a forgotten registration is replaced at the next login, but a configured client never is', async t => {
-  for (const [entry, code, clientId] of [[{}, 'refresh_rejected', 'client-2'], [{ clientId: 'mine' }, 'refresh_failed', 'mine']]) {
+  for (const [entry, code, clientId] of [
+    [{}, 'refresh_rejected', 'client-2'],
+    [{ clientId: 'mine' }, 'refresh_failed', 'mine'],
+  ]) {
     const { provider, hub } = await scriptedAndSignedIn(t, { entry })
     provider.routes['/token'] = () => refuse('invalid_client', 401)
     await assert.rejects(hub.request('refresh', DOCS), { code })
@@ -190,12 +196,30 @@ test('a rotated token that cannot be saved is used, reported, guarded and saved 
   assert.equal(await other.text('mcp__docs__hello'), 'hello')
   await until(async () => (await hub.oauth()).warning === null)
   assert.equal(hub.grant().refreshToken, 'refresh-token-3')
-  assert.deepEqual(provider.refreshes().map(({ params }) => params.refresh_token), ['refresh-token-1', 'refresh-token-2'])
+  assert.deepEqual(
+    provider.refreshes().map(({ params }) => params.refresh_token),
+    ['refresh-token-1', 'refresh-token-2'],
+  )
+})
+
+test('a save that was interrupted is finished by the next refresh, unless another login came since', async t => {
+  const { provider, hub } = await scriptedAndSignedIn(t)
+  const refreshAfterDraft = async change => {
+    const draft = { ...hub.grant(), refreshToken: 'from-the-draft', expiresAt: 1, lastRefreshAt: Date.now() + 1 }
+    writeFile(`${hub.grantFile}.draft`, { ...draft, ...change })
+    await hub.request('refresh', DOCS)
+    return provider.refreshes().at(-1).params.refresh_token
+  }
+  assert.equal(await refreshAfterDraft(), 'from-the-draft')
+  assert.equal(await refreshAfterDraft({ loginId: 'an-earlier-login' }), 'refresh-token-2')
+  assert.deepEqual(readdirSync(dirname(hub.grantFile)).sort(), ['docs.json', 'docs.json.lock'])
 })
 
 test('a large token is stored whole, and a damaged file is set aside and means signed out', async t => {
   const refreshToken = 'r'.repeat(20_000)
-  const { hub } = await scriptedAndSignedIn(t, { prepare: provider => (provider.tokenReply.refresh_token = refreshToken) })
+  const { hub } = await scriptedAndSignedIn(t, {
+    prepare: provider => (provider.tokenReply.refresh_token = refreshToken),
+  })
   assert.equal(hub.grant().refreshToken, refreshToken)
   writeFileSync(hub.grantFile, readFileSync(hub.grantFile).subarray(0, 100))
   await hub.reaches('docs', 'needs-auth')

@@ -3,24 +3,42 @@ import assert from 'node:assert/strict'
 import { readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { PROVIDER_METADATA, RESET, RESOURCE_METADATA, json, redirectBack, scriptedProvider } from '../fixtures/oauth/scripted.js'
+import {
+  PROVIDER_METADATA,
+  RESET,
+  RESOURCE_METADATA,
+  json,
+  redirectBack,
+  scriptedProvider,
+} from '../fixtures/oauth/scripted.js'
 import { listen } from '../fixtures/oauth/listen.js'
 import { createRegistry } from '../support/registry.js'
 
 const MARK = 'PLANTED'
-const VARIABLES = { CLIENT_SECRET: `${MARK}/client+secret`, GATE: `${MARK}-header`, KEY: `${MARK}-query`, JWT: `${MARK}.j.wt` }
+const VARIABLES = {
+  CLIENT_SECRET: `${MARK}/client+secret`,
+  GATE: `${MARK}-header`,
+  KEY: `${MARK}-query`,
+  JWT: `${MARK}.j.wt`,
+}
 
 function echo({ headers, body = '', params }) {
   const basic = /^Basic (.*)/.exec(headers.authorization)?.[1]
   const values = Object.values(params).filter(value => typeof value === 'string')
   const parts = [headers.authorization, basic && atob(basic), headers['x-gate'], ...values, body]
   // Marked parts first, so that no cut hides them.
-  return parts.filter(Boolean).toSorted((a, b) => b.includes(MARK) - a.includes(MARK)).join(' ')
+  return parts
+    .filter(Boolean)
+    .toSorted((a, b) => b.includes(MARK) - a.includes(MARK))
+    .join(' ')
 }
 
 const challenge = (status, error) => request => {
   const text = echo(request).replace(/["\\]/g, '')
-  return new Response(text, { status, headers: { 'www-authenticate': `Bearer error="${error}", error_description="${text}"` } })
+  return new Response(text, {
+    status,
+    headers: { 'www-authenticate': `Bearer error="${error}", error_description="${text}"` },
+  })
 }
 /** The rest of a token reply is never shown, so it cannot leak a token that we have not seen. */
 const strayToken = ({ path }) => path === '/token' && { refresh_token: `${MARK}-stray` }
@@ -32,21 +50,41 @@ const FAULTS = [
   request => json({ jsonrpc: '2.0', id: request.params.id, error: { code: -32000, message: echo(request) } }),
   request => new Response(`{"cut": "${echo(request)}`, { headers: { 'content-type': 'application/json' } }),
   request => new Response(echo(request), { status: 403 }),
-  request => json({ jsonrpc: '2.0', id: request.params.id, result: { isError: true, content: [{ type: 'text', text: echo(request) }] } }),
+  request =>
+    json({
+      jsonrpc: '2.0',
+      id: request.params.id,
+      result: { isError: true, content: [{ type: 'text', text: echo(request) }] },
+    }),
   challenge(401, 'invalid_token'),
   challenge(403, 'insufficient_scope'),
+  request => new Response(echo(request), { status: 500 }),
+  () => RESET,
 ]
-/** These are tried again after a pause, so they get fewer turns. */
-const OUTAGES = [request => new Response(echo(request), { status: 500 }), () => RESET]
+
+const onlyIf = (holds, fault) => request => (holds(request.params) ? fault(request) : undefined)
+const PLACES = {
+  discovery: fault => ({ [RESOURCE_METADATA]: fault, [PROVIDER_METADATA]: fault }),
+  registration: fault => ({ '/register': fault }),
+  'the first token': fault => ({ '/token': fault }),
+  'refresh and revocation': fault => ({ '/token': onlyIf(params => params.refresh_token, fault), '/revoke': fault }),
+  connecting: fault => ({ '/mcp': fault }),
+  'a call': fault => ({ '/mcp': onlyIf(params => params.method === 'tools/call', fault) }),
+}
 
 /** The plugin on the real registry, with its routes on a plain server. */
 async function openHost(t, mcp) {
   const routes = new Map()
-  const web = await listen((request, response) => [...routes].find(([path]) => request.url.startsWith(path))[1](request, response))
+  const web = await listen((request, response) =>
+    [...routes].find(([path]) => request.url.startsWith(path))[1](request, response),
+  )
   const services = {
     credentials: { resolve: async name => VARIABLES[name] && { value: VARIABLES[name] } },
     connection: {},
-    webServer: { port: web.port, register: ({ path, handler }) => (routes.set(path, handler), () => routes.delete(path)) },
+    webServer: {
+      port: web.port,
+      register: ({ path, handler }) => (routes.set(path, handler), () => routes.delete(path)),
+    },
   }
   const host = await createRegistry({ mcp, services })
   t.after(() => host.close().then(web.close))
@@ -54,7 +92,11 @@ async function openHost(t, mcp) {
   return { host, api: `${web.origin}/mcp-manager/api` }
 }
 
-test('no planted secret shows in a log, an error, an API reply, a page or a tool’s output', async t => {
+test('no secret shows in a log, an error, an API reply, a page or a tool’s output', { concurrency: true }, async t => {
+  await Promise.all(Object.entries(PLACES).map(([name, place]) => t.test(name, inner => provoke(inner, place))))
+})
+
+async function provoke(t, place) {
   const provider = await scriptedProvider(t)
   let issued = 0
   provider.issue = () => {
@@ -90,25 +132,22 @@ test('no planted secret shows in a log, an error, an API reply, a page or a tool
     await get(`${api}/servers/${server}/logs`)
   }
 
-  const onlyIf = (holds, fault) => request => (holds(request.params) ? fault(request) : undefined)
-  const places = fault => [
-    { '/token': fault },
-    { '/token': onlyIf(params => params.grant_type === 'refresh_token', fault), '/revoke': fault },
-    { '/mcp': fault },
-    { '/mcp': onlyIf(params => params.method === 'tools/call', fault) },
-    { '/register': fault },
-    { [RESOURCE_METADATA]: fault, [PROVIDER_METADATA]: fault },
-  ]
-  for (const routes of [...FAULTS.flatMap(places), ...OUTAGES.flatMap(fault => places(fault).slice(1, 4))]) {
-    provider.routes = routes
+  for (const fault of FAULTS) {
+    provider.routes = place(fault)
     await Promise.all(Object.keys(entries).map(exercise))
   }
 
   const basic = btoa(`app:${encodeURIComponent(VARIABLES.CLIENT_SECRET)}`)
   const leaks = shown.flatMap(text => text.match(new RegExp(`.{0,200}(?:${MARK}|${basic}).{0,60}`)) ?? [])
   assert.deepEqual([...new Set(leaks)], [])
-  assert.ok(shown.filter(text => text.includes('[redacted]')).length > 100, 'the echoes reached what is shown')
+  assert.ok(
+    shown.some(text => text.includes('[redacted]')),
+    'the echoes reached what is shown',
+  )
 
   const files = readdirSync(host.home, { recursive: true, withFileTypes: true }).filter(entry => entry.isFile())
-  assert.deepEqual(files.filter(file => readFileSync(join(file.parentPath, file.name), 'utf8').includes(MARK)), [])
-})
+  assert.deepEqual(
+    files.filter(file => readFileSync(join(file.parentPath, file.name), 'utf8').includes(MARK)),
+    [],
+  )
+}

@@ -7,7 +7,9 @@ import { realProvider } from './support.js'
 test('mcp_auth', async t => {
   const provider = await realProvider(t)
   const { url } = provider
-  const host = await createRegistry({ mcp: { mcpServers: { docs: { url }, keyed: { url, authMode: 'none' }, broken: {} } } })
+  const host = await createRegistry({
+    mcp: { mcpServers: { docs: { url }, keyed: { url, authMode: 'none' }, broken: {} } },
+  })
   t.after(() => host.close())
   const agent = await host.createAgent()
   const auth = async (args, caller = agent) => {
@@ -19,11 +21,17 @@ test('mcp_auth', async t => {
   await t.test('status lists every server and broken entry, each with its error', async () => {
     const { servers, problems } = await auth({ action: 'status' })
     const states = servers.map(({ server, status, lastError }) => [server, status, lastError.code])
-    assert.deepEqual(states, [['docs', 'needs-auth', 'not_authorized'], ['keyed', 'error', 'unauthorized']])
-    assert.deepEqual(problems.map(({ server }) => server), ['broken'])
+    assert.deepEqual(states, [
+      ['docs', 'needs-auth', 'not_authorized'],
+      ['keyed', 'error', 'unauthorized'],
+    ])
+    assert.deepEqual(
+      problems.map(({ server }) => server),
+      ['broken'],
+    )
   })
 
-  await t.test('login finds the one server that needs it, and a pasted address brings its tools to the next request', async () => {
+  await t.test('login finds the server that needs it, and a pasted address brings its tools at once', async () => {
     const { server, authorizeUrl } = await auth({ action: 'login' })
     assert.equal(server, 'docs')
     assert.equal((await auth({ action: 'status', server })).authorizeUrl, authorizeUrl)

@@ -22,7 +22,8 @@ async function standIn(t) {
     offlineAccess: false,
     documents,
     routes: { authorization: '/o/authorize', token: '/o/token', revocation: '/o/revoke_token' },
-    register: server => server.registerTool('search-papers', {}, () => ({ content: [{ type: 'text', text: 'a paper' }] })),
+    register: server =>
+      server.registerTool('search-papers', {}, () => ({ content: [{ type: 'text', text: 'a paper' }] })),
   })
   const addresses = {
     mcpUrl: provider.url,
@@ -66,7 +67,10 @@ test('without a client id, nothing is contacted and the login says what to host'
 })
 
 test('the document that it offers signs in, and each action answers in the old plugin’s shape', async t => {
-  const { provider, auth, tools, host, hostDocument, tokenFile } = await openUndermind(t, { clientId: CLIENT_ID, disabledTools: ['echo'] })
+  const { provider, auth, tools, host, hostDocument, tokenFile } = await openUndermind(t, {
+    clientId: CLIENT_ID,
+    disabledTools: ['echo'],
+  })
   hostDocument((await auth('document')).document)
   const login = await auth('login')
   assert.deepEqual(Object.keys(login), ['authorizeUrl', 'redirectUri', 'opened', 'message'])
@@ -77,7 +81,13 @@ test('the document that it offers signs in, and each action answers in the old p
 
   const status = await auth('login', { redirectUrl: await authorize(login.authorizeUrl) })
   const registeredTools = ['mcp__undermind__search_papers', 'mcp__undermind__whoami']
-  assert.partialDeepStrictEqual(status, { authorized: true, refreshable: true, scope, registeredTools, lastLogin: { ok: true } })
+  assert.partialDeepStrictEqual(status, {
+    authorized: true,
+    refreshable: true,
+    scope,
+    registeredTools,
+    lastLogin: { ok: true },
+  })
   await until(() => tools().length === 2)
   assert.equal((await host.call('mcp__undermind__search_papers')).text, 'a paper')
 
@@ -93,8 +103,11 @@ test('the old plugin’s token file works as it is, and stays readable to it', a
   const { provider, addresses, host, logIn, tokenFile } = await openUndermind(t)
   await logIn()
   await host.unload()
-  const fields = 'accessToken refreshToken tokenType scope expiresAt clientId resource tokenEndpoint obtainedAt'.split(' ')
-  const oldRecord = () => Object.fromEntries(fields.map(name => [name, JSON.parse(readFileSync(tokenFile, 'utf8'))[name]]))
+  const fields = 'accessToken refreshToken tokenType scope expiresAt clientId resource tokenEndpoint obtainedAt'.split(
+    ' ',
+  )
+  const oldRecord = () =>
+    Object.fromEntries(fields.map(name => [name, JSON.parse(readFileSync(tokenFile, 'utf8'))[name]]))
   const before = oldRecord()
   host.write(`dsh-home/${TOKEN_FILE}`, { ...before, expiresAt: Date.now() - 1 })
 
@@ -103,7 +116,10 @@ test('the old plugin’s token file works as it is, and stays readable to it', a
   await hub.settle()
   assert.equal(await hub.text('mcp__undermind__whoami'), 'alice')
   assert.equal(provider.counts.refreshes, 1)
-  assert.deepEqual(Object.values(oldRecord()).map(value => typeof value), Object.values(before).map(value => typeof value))
+  assert.deepEqual(
+    Object.values(oldRecord()).map(value => typeof value),
+    Object.values(before).map(value => typeof value),
+  )
   assert.notEqual(oldRecord().refreshToken, before.refreshToken)
 })
 
@@ -137,8 +153,10 @@ test('the check names what is wrong with a hosted document', async t => {
   const clientId = `${site.origin}/client.json`
   const hub = createHub(t, { undermind: { ...(await standIn(t)).addresses, clientId } })
   const { document } = await hub.request('undermindDocument', {})
-  const serve = (change, type = 'application/json; charset=utf-8') => response =>
-    response.writeHead(200, { 'content-type': type }).end(JSON.stringify({ ...document, ...change }))
+  const serve =
+    (change, type = 'application/json; charset=utf-8') =>
+    response =>
+      response.writeHead(200, { 'content-type': type }).end(JSON.stringify({ ...document, ...change }))
   const problems = async address => (await hub.request('checkUndermindDocument', { clientId: address })).problems
 
   reply = serve()
@@ -178,7 +196,9 @@ test('in the real dsh', async t => {
   const api = (method, path, headers) =>
     new Promise((resolve, reject) => {
       const read = async response => ({ status: response.statusCode, text: (await response.toArray()).join('') })
-      request(`${web.url}/dsh-undermind/api/${path}`, { method, headers }, response => resolve(read(response))).on('error', reject).end()
+      request(`${web.url}/dsh-undermind/api/${path}`, { method, headers }, response => resolve(read(response)))
+        .on('error', reject)
+        .end()
     })
   const data = async (...call) => JSON.parse((await api(...call)).text).data
   const failure = async (...call) => {
@@ -200,7 +220,11 @@ test('in the real dsh', async t => {
   })
 
   await t.test('they refuse any Host but loopback, and other sites', async () => {
-    for (const headers of [{ host: 'dsh.test' }, { origin: 'https://other.test' }, { 'sec-fetch-site': 'cross-site' }]) {
+    for (const headers of [
+      { host: 'dsh.test' },
+      { origin: 'https://other.test' },
+      { 'sec-fetch-site': 'cross-site' },
+    ]) {
       assert.deepEqual(await failure('POST', 'logout', headers), [403, 'forbidden'])
     }
     assert.equal((await data('GET', 'status')).authorized, true)

@@ -44,7 +44,8 @@ impl CallbackPage {
         let [title, text] = [&title, text].map(html_escape::encode_safe);
         let page = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width\">\n<meta name=\"color-scheme\" content=\"light dark\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n\
+             <meta name=\"color-scheme\" content=\"light dark\">\n\
              <title>{title}</title>\n<h1>{title}</h1>\n<p>{text}</p>\n</html>\n"
         );
         Self { status, page }

@@ -65,7 +65,7 @@ impl Authenticator {
             let reply = match self.fetch("discovery", get(&url)).await {
                 Ok(reply) => reply,
                 Err(error) if error.code == Code::Timeout => return Err(error),
-                // A server behind a proxy often announces its inner address, and has the document in the usual place too.
+                // A server behind a proxy often announces its inner address, yet serves the usual one too.
                 Err(error) => {
                     failure = failure.or(Some(error));
                     continue;

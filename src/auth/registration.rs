@@ -103,8 +103,8 @@ impl Authenticator {
             ""
         };
         format!(
-            "Create an OAuth app at the provider and set `clientId` (with `clientSecretEnv` if it has a secret){document}. \
-             Give the app the redirect address that you set as `oauth.redirectUri`, such as \
+            "Create an OAuth app at the provider and set `clientId` (with `clientSecretEnv` if it has a secret)\
+             {document}. Give the app the redirect address that you set as `oauth.redirectUri`, such as \
              http://127.0.0.1:8976/callback, or this host's {CALLBACK_PATH}<server id>. \
              If the server takes API keys, set `tokenEnv` instead"
         )

@@ -1,8 +1,11 @@
 //! Writing the grant file, and carrying on when that fails.
 
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
 use super::Authenticator;
@@ -18,7 +21,9 @@ pub type Turn = Option<FileLock>;
 impl Authenticator {
     pub(super) async fn lock_file(&self, turn: &mut Turn) -> Result<()> {
         if turn.is_none() {
-            *turn = Some(FileLock::acquire(&self.grant_file).await?);
+            let lock = FileLock::acquire(&self.grant_file).await?;
+            finish_interrupted_save(&self.grant_file)?;
+            *turn = Some(lock);
         }
         Ok(())
     }
@@ -69,6 +74,35 @@ impl Authenticator {
     async fn save(&self, turn: &mut Turn, grant: &Arc<Grant>) -> Result<()> {
         self.lock_file(turn).await?;
         let (path, grant) = (self.grant_file.clone(), Arc::clone(grant));
-        tokio::task::spawn_blocking(move || store::save(&path, &*grant)).await?
+        spawn_blocking(move || save_with_draft(&path, &grant)).await?
     }
+}
+
+/// A durable save waits for the disk, and a process killed meanwhile would take a rotated token with it. So a draft,
+/// which needs no waiting and outlives the process, goes first.
+fn save_with_draft(path: &Path, grant: &Grant) -> Result<()> {
+    // If the draft fails, so will the save, with the better error.
+    let _ = write_draft(path, grant);
+    store::save(path, grant)?;
+    store::remove(&draft_of(path))
+}
+
+fn write_draft(path: &Path, grant: &Grant) -> std::io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    draft.write_all(&serde_json::to_vec(grant)?)?;
+    draft.persist(draft_of(path))?;
+    Ok(())
+}
+
+fn finish_interrupted_save(path: &Path) -> Result<()> {
+    let Some(draft) = store::load::<Grant>(&draft_of(path))? else { return Ok(()) };
+    let precedes = |saved: Grant| saved.login_id() == draft.login_id() && saved.last_refresh_at < draft.last_refresh_at;
+    if store::load(path)?.is_some_and(precedes) {
+        store::save(path, &draft)?;
+    }
+    store::remove(&draft_of(path))
+}
+
+fn draft_of(path: &Path) -> PathBuf {
+    path.with_added_extension("draft")
 }
