@@ -21,6 +21,7 @@ export interface Operations {
   tools: { input: Target, output: ServerTools }
   logs: { input: Target, output: Array<Step> }
   retry: { input: Target, output: ServerView }
+  toolAsSent: { input: ToolTarget, output: string }
   acceptTool: { input: ToolTarget, output: null }
   login: { input: StartLogin, output: Login }
   completeLogin: { input: CompleteLogin, output: ServerView }
@@ -998,10 +999,6 @@ tool: string, description: string,
  * The repaired JSON Schema, as text.
  */
 parameters: string, repairs: Array<string>,
-/**
- * The whole tool as the server sent it, as JSON text.
- */
-definition: string,
 /**
  * An estimate of what its definition adds to a request.
  */

@@ -37,12 +37,6 @@ function assertPassed({ checks, stderr }) {
   )
 }
 
-/** `sse-retry` measures a delay, which the start of dozens of other drivers would stretch. It has a run to itself. */
-const withoutTiming = scenario => ({
-  ...scenario,
-  checks: scenario.checks.filter(({ id }) => id !== 'client-sse-retry-timing'),
-})
-
 for (const [selection, atLeast] of [
   [['--suite', 'all'], 48],
   [['--requirements', '2026-07-28'], 32],
@@ -51,12 +45,6 @@ for (const [selection, atLeast] of [
   test(`conformance ${selection.join(' ')}`, async t => {
     const scenarios = await runSuite(...selection)
     assert.ok(scenarios.length >= atLeast, `Only ${scenarios.length} scenarios ran.`)
-    for (const scenario of scenarios) await t.test(scenario.name, () => assertPassed(withoutTiming(scenario)))
+    for (const scenario of scenarios) await t.test(scenario.name, () => assertPassed(scenario))
   })
 }
-
-test('conformance --scenario sse-retry', async () => {
-  const [scenario] = await runSuite('--scenario', 'sse-retry')
-  assertPassed(scenario)
-  assert.ok(scenario.checks.some(({ id }) => id === 'client-sse-retry-timing'))
-})

@@ -80,8 +80,7 @@ const SCENARIOS = {
   tools_call: () => call('add_numbers', { a: 2, b: 3 }),
   'json-schema-ref-no-deref': () => {},
   async 'json-schema-2020-12-preservation'() {
-    const { tools } = await ask('tools')
-    const { definition } = tools.find(({ tool }) => tool === 'json_schema_2020_12_tool')
+    const definition = await ask('toolAsSent', { tool: 'json_schema_2020_12_tool' })
     await call('json_schema_echo', { schema: JSON.parse(definition).inputSchema })
   },
   'sep-2322-client-request-state': () => callEach({}, { confirmed: true }),

@@ -79,6 +79,11 @@ describe('beyond tools', { concurrency: 4 }, () => {
     assert.match(textOf(await ask('readResource', { uri: NOTES })), /Mind the margins/)
   })
 
+  test('a skill of more than 1 MiB is refused', async t => {
+    const { ask } = await connect(t, skillScript({ ...FILES, [HEAD]: FILES[HEAD] + 'x'.repeat(1 << 20) }))
+    await assert.rejects(ask('loadSkill', { uri: HEAD }), { code: 'limit_exceeded', message: /1 MiB/ })
+  })
+
   const widened = { ...FILES, [HEAD]: FILES[HEAD].replace('name:', 'allowed-tools: bash\nname:') }
   for (const [difference, served, listed] of [
     ['size', { ...FILES, [HEAD]: `${FILES[HEAD]}More.` }, FILES],

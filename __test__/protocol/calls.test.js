@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { SILENCE } from '../fixtures/scripted/index.js'
-import { until, writeFile } from '../support/hub.js'
+import { scratchFolder, until, writeFile } from '../support/hub.js'
 import { DIALECTS, connect, gate, named, setUp } from './support.js'
 
 /** A tool that never answers, and a promise that the server has been told to stop it. */
@@ -99,6 +99,43 @@ describe('calls', { concurrency: 6, timeout: 120_000 }, () => {
       assert.deepEqual(reports[1], { progress: 2, total: 30, message: 'busy' })
     })
   }
+
+  test('a flood of progress is thinned', async t => {
+    const flood = (_, { progress }) => {
+      for (let step = 1; step <= 20_000; step++) progress({ progress: step })
+      return 'done'
+    }
+    const { call } = await connect(t, { tools: { flood } })
+    let reports = 0
+    assert.equal(await call('flood', {}, { onProgress: () => reports++ }), 'done')
+    assert.ok(reports > 0 && reports < 2000, `${reports} reports`)
+  })
+
+  test('a call that waits for a start goes on with the entry as it was edited meanwhile', async t => {
+    const { server, hub, call, ask } = await connect(t, {})
+    const asked = gate()
+    server.script.on.initialize = () => (delete server.script.on.initialize, asked.open(), SILENCE)
+    const restarted = ask('retry')
+    await asked
+    const result = call('echo')
+    writeFile(join(hub.home, 'mcp.json'), { mcpServers: { demo: { ...server.entry, env: { EDITED: 'yes' } } } })
+    assert.equal(await result, '{}')
+    await restarted
+  })
+
+  test("a harmless call that its workspace's closing cut off does not start the server again", async t => {
+    const started = gate()
+    const tools = { reads: { annotations: { readOnlyHint: true }, run: () => (started.open(), SILENCE) } }
+    const { server, hub, call } = await setUp(t, { tools }, { servers: {} })
+    const workspace = scratchFolder()
+    await hub.request('addServer', { workspace, name: 'demo', spec: server.entry })
+    await hub.request('openWorkspace', { workspace })
+    const cutOff = assert.rejects(call('reads', {}, { workspace }), { code: 'outcome_unknown' })
+    await started
+    await hub.request('closeWorkspace', { workspace })
+    await cutOff
+    assert.equal((await hub.request('server', { server: 'demo', workspace })).status, 'configured')
+  })
 
   test('replies in any order find their calls', async t => {
     const all = gate()

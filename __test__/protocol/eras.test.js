@@ -1,6 +1,7 @@
 /** Finding out, and remembering, which transport and revision a server speaks. */
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
+import { setImmediate } from 'node:timers/promises'
 import { SILENCE, rpcError } from '../fixtures/scripted/index.js'
 import { createHub, until } from '../support/hub.js'
 import { DIALECTS, connect, errorBody, failureOf, gate, named, sendJson, setUp } from './support.js'
@@ -83,6 +84,36 @@ describe('eras', { concurrency: 4 }, () => {
       assert.equal(server.opened(), 1)
     })
   }
+
+  for (const first of ['probe', 'handshake']) {
+    test(`a slow process of both eras that answers the ${first} first ends up modern, and stays so`, async t => {
+      const started = gate()
+      const discover = async () => {
+        await started
+        if (first === 'handshake') await setImmediate()
+        return { supportedVersions: ['2026-07-28'], capabilities: { tools: {} } }
+      }
+      const initialize = async ({ protocolVersion }) => {
+        started.open()
+        if (first === 'probe') await setImmediate()
+        return { protocolVersion, capabilities: { tools: {} } }
+      }
+      const tools = { revision: (_, { params }) => `${params._meta['io.modelcontextprotocol/protocolVersion']}` }
+      const { server, call, ask } = await connect(t, { tools, on: { 'server/discover': discover, initialize } })
+      assert.equal(await call('revision'), '2026-07-28')
+      await ask('retry')
+      assert.equal(await call('revision'), '2026-07-28')
+      assert.deepEqual([server.opened(), server.received('initialize').length], [3, 1])
+    })
+  }
+
+  test('only a process that dies while it starts gets advice about its command', async t => {
+    const die = (_, exchange) => exchange.hangUp()
+    const { error } = await failureOf(t, { on: { initialize: die } })
+    assert.match(error.message, /exited with code 1.*Check in a terminal/)
+    const { call } = await connect(t, { tools: { die } })
+    await assert.rejects(call('die'), ({ message }) => /exited with code 1/.test(message) && !/terminal/.test(message))
+  })
 
   for (const transport of ['stdio', 'http']) {
     test(`a modern ${transport} server's refusal is reported with both lists, and nothing else is tried`, async t => {

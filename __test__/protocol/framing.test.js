@@ -31,6 +31,70 @@ describe('framing', { concurrency: 4 }, () => {
     assert.match(await log(), /Ready!\n\{"level":"info"/)
   })
 
+  test('a reply is found behind output with no line end, but not in a log line that quotes one', async t => {
+    const glued = (_, { socket, id }) => {
+      socket.write(`Upstream said: ${reply(id, textResult('quoted'))}\n[1/2] 50%\r${reply(id, textResult('heard'))}\n`)
+      return SILENCE
+    }
+    const { call } = await connect(t, { tools: { glued } })
+    assert.equal(await call('glued'), 'heard')
+  })
+
+  test('a body is read by what it holds, whatever its content type', async t => {
+    const odd = ({ type, before, after, staysOpen }, { response, id }) => {
+      response.writeHead(200, type && { 'content-type': type }).write(before + reply(id, textResult('read')) + after)
+      if (!staysOpen) response.end()
+      return SILENCE
+    }
+    const { call } = await connect(t, { transport: 'http', tools: { odd } })
+    for (const type of ['application/json', 'text/event-stream', 'text/plain', undefined]) {
+      for (const body of [
+        { before: '', after: '' },
+        { before: '\n', after: '\n' },
+        { before: 'event: message\ndata: ', after: '\n\n', staysOpen: true },
+        { before: 'data: ', after: '\n' },
+        { before: ': hi\n\ndata:', after: '' },
+      ]) {
+        assert.equal(await call('odd', { type, ...body }), 'read')
+      }
+    }
+  })
+
+  test('a body without the reply fails at once, and does not claim that nothing ran', async t => {
+    const odd = ({ status = 200, type, body }, { response }) => (
+      response.writeHead(status, type && { 'content-type': type }).end(body),
+      SILENCE
+    )
+    const { server, call } = await connect(t, { transport: 'http', tools: { odd } })
+    const cases = [
+      [{}, /an empty body/],
+      [{ status: 204 }, /an empty body/],
+      [{ type: 'text/html', body: '<h1>Sign in</h1>' }, /text\/html/],
+      [{ type: 'text/event-stream' }, /ended before/],
+      [{ type: 'text/event-stream', body: 'data: {"jsonrpc":"2.0","id":1,"result":{"cut' }, /ended before/],
+      [{ status: 500 }, /HTTP 500/],
+    ]
+    for (const [args, cause] of cases) {
+      const { message } = await call('odd', args).catch(error => error)
+      assert.match(message, cause)
+      assert.match(message, /The outcome is unknown/)
+      assert.doesNotMatch(message, /Check that the URL/)
+    }
+    assert.equal(server.received('tools/call').length, cases.length)
+  })
+
+  test('a request for input of more than 16 MiB is refused, in both eras', async t => {
+    const params = { message: 'x'.repeat(17 * MIB) }
+    const elicit = async () => ({ action: 'accept' })
+    const asks = async (_, { ask }) => `${(await ask('elicitation/create', params)).error.code}`
+    const legacy = await connect(t, { tools: { asks } })
+    assert.equal(await legacy.call('asks', {}, { elicit }), '-32602')
+    const inputRequests = { big: { method: 'elicitation/create', params } }
+    const tools = { asks: () => ({ resultType: 'input_required', inputRequests }) }
+    const modern = await connect(t, { era: 'modern', tools })
+    await assert.rejects(modern.call('asks', {}, { elicit }), { code: 'limit_exceeded', message: /16 MiB/ })
+  })
+
   test('a call ends at its reply, whatever comes before it and though the stream stays open', async t => {
     const chatty = (_, { response, id }) => {
       openStream(response).write('id: 7\r\ndata:\r\n\r\n: hi\r')
@@ -108,11 +172,13 @@ describe('framing', { concurrency: 4 }, () => {
 })
 
 describe('sizes', () => {
-  test('a reply of 65 MiB arrives whole', async t => {
-    const text = 'x'.repeat(65 * MIB)
-    const { hub } = await connect(t, { tools: { big: () => text } })
-    assert.equal((await raw(hub, 'big')).json.length, JSON.stringify(textResult('')).length + text.length)
-  })
+  for (const transport of ['stdio', 'http', 'sse']) {
+    test(`a reply of 65 MiB arrives whole over ${transport}`, async t => {
+      const text = 'x'.repeat(65 * MIB)
+      const { hub } = await connect(t, { transport, tools: { big: () => text } })
+      assert.equal((await raw(hub, 'big')).json.length, JSON.stringify(textResult('')).length + text.length)
+    })
+  }
 
   for (const [wire, transport, open] of [
     ['line', 'stdio', ({ socket }) => socket],

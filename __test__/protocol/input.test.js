@@ -33,6 +33,9 @@ async function connectAsking(t, dialect, options) {
   }
 }
 
+const remembers = async (_, { session, ask }) =>
+  JSON.stringify((session.roots ??= (await ask('roots/list')).result) ?? { roots: [] })
+
 const answersAs = name => ({ agent: name, elicit: async () => ({ action: 'accept', content: { name } }) })
 const rootsOf = workspace => [pathToFileURL(workspace).href]
 const urisIn = ({ roots }) => roots.map(root => root.uri)
@@ -140,8 +143,6 @@ describe('input requests', { concurrency: 6, timeout: 120_000 }, () => {
 
   for (const dialect of DIALECTS.filter(({ era }) => era === 'legacy')) {
     test(`${named(dialect)}: a server that remembers a root never serves another workspace with it`, async t => {
-      const remembers = async (_, { session, ask }) =>
-        JSON.stringify((session.roots ??= (await ask('roots/list')).result) ?? { roots: [] })
       const { server, hub, call } = await connect(t, { ...dialect, tools: { remembers } })
       const [one, other] = [scratchFolder(), scratchFolder()]
       for (const workspace of [one, other, undefined, one, other]) {
@@ -162,6 +163,34 @@ describe('input requests', { concurrency: 6, timeout: 120_000 }, () => {
       assert.deepEqual(answers, [{ refused: -1 }, { refused: -1 }])
     })
   }
+
+  test("a workspace's own connection to a shared server ends with its last agent", async t => {
+    const { server, hub, call } = await connect(t, { tools: { remembers } })
+    const [one, other] = [scratchFolder(), scratchFolder()]
+    for (const workspace of [one, other, other]) {
+      await hub.request('openWorkspace', { workspace })
+      await call('remembers', {}, { workspace })
+    }
+    await hub.request('closeWorkspace', { workspace: other })
+    await call('remembers', {}, { workspace: other })
+    assert.equal(server.opened(), 2)
+    await hub.request('closeWorkspace', { workspace: other })
+    await until(() => server.sessions().length === 1)
+    assert.deepEqual(urisIn(JSON.parse(await call('remembers', {}, { workspace: one }))), rootsOf(one))
+    assert.equal(server.opened(), 2)
+  })
+
+  test("a late handshake of a workspace's own connection runs no call on a disabled server", async t => {
+    const { server, hub, call } = await connect(t, { tools: { remembers } })
+    await call('remembers', {}, { workspace: scratchFolder() })
+    const asked = gate()
+    server.script.on.initialize = () => (asked.open(), SILENCE)
+    const refused = assert.rejects(call('remembers', {}, { workspace: scratchFolder() }), { message: /stopped/ })
+    await asked
+    await hub.request('setEnabled', { server: 'demo', enabled: false })
+    await refused
+    await until(() => server.sessions().length === 0)
+  })
 
   test('only a web page may be the target of a URL question', async t => {
     const { put } = await connectAsking(t, { era: 'legacy' })

@@ -100,10 +100,10 @@ describe('listing', { concurrency: 4 }, () => {
       t,
       listedBy(() => page(['b', 'c', 'a'])),
     )
-    const before = JSON.stringify(await hub.request('view', {}))
+    const before = JSON.stringify((await hub.request('view', {})).tools)
     server.script.on['tools/list'] = () => page(['a', 'b', 'c'])
     await ask('retry')
-    assert.equal(JSON.stringify(await hub.request('view', {})), before)
+    assert.equal(JSON.stringify((await hub.request('view', {})).tools), before)
   })
 
   for (const era of ['legacy', 'modern']) {
@@ -115,6 +115,23 @@ describe('listing', { concurrency: 4 }, () => {
       await until(async () => (await namesIn(setup)) === 'added')
     })
   }
+
+  test('a change whose listing fails is listed again', async t => {
+    const setup = await connect(t, {})
+    let failures = 0
+    setup.server.script.on['tools/list'] = () =>
+      ++failures < 3 ? Promise.reject(rpcError(-32603, 'Busy')) : page(['added'])
+    setup.server.notify('notifications/tools/list_changed')
+    await until(async () => (await namesIn(setup)) === 'added')
+  })
+
+  test('a server that announces a change each time it is listed is asked ever more rarely', async t => {
+    const times = []
+    const list = (_, { notify }) => (times.push(Date.now()), notify('notifications/tools/list_changed'), page(['a']))
+    await connect(t, listedBy(list))
+    await until(() => times.length >= 6)
+    assert.ok(times[5] - times[4] >= 700, `${times[5] - times[4]} ms`)
+  })
 
   test('a subscription that is never acknowledged holds nothing up', async t => {
     const { call } = await connect(t, { era: 'modern', on: { 'subscriptions/listen': () => SILENCE } })

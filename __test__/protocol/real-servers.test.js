@@ -107,11 +107,9 @@ describe('real servers', { concurrency: 3, timeout: 300_000 }, () => {
     assert.ok((await hub.call({ tool: 'mcp__demo__read_text_file', arguments: outside, output: 'model' })).isError)
   })
 
-  for (const transport of ['stdio', 'http']) {
+  for (const transport of ['stdio', 'stdio with a slow start', 'http']) {
     test(`the TypeScript SDK 2 over ${transport}`, async t => {
-      const entry = transport === 'http' ? await modernOverHttp(t) : onNode(pathOf('../fixtures/sdk/modern-server.js'))
-      // On a busy machine a start can outlast the probe, and a server of both eras then settles on the older one.
-      const { hub, call } = await connectTo(t, transport === 'http' ? entry : { ...entry, era: 'modern' })
+      const { hub, call } = await connectTo(t, await modernServer(t, transport))
       assert.equal(await call('era'), 'modern')
       assert.equal(await call('route', { region: ' 东京 ' }), ' 东京 ')
       assert.equal(await call('deploy', {}, { elicit: async () => ({ action: 'accept' }) }), 'deployed to staging')
@@ -146,7 +144,11 @@ function forward(url, { method, headers }, response) {
   return request(url, { method, headers }, onReply).on('error', () => response.destroy())
 }
 
-async function modernOverHttp(t) {
+async function modernServer(t, transport) {
+  const program = pathOf('../fixtures/sdk/modern-server.js')
+  if (transport === 'stdio') return onNode(program)
+  const outlastTheProbe = 'data:text/javascript,await new Promise(resolve => setTimeout(resolve, 2200))'
+  if (transport !== 'http') return onNode('--import', outlastTheProbe, program)
   const state = { announce: () => handler.notify.toolsChanged() }
   const handler = createMcpHandler(context => createModernServer(context, state))
   const listener = createServer(toNodeHandler(handler))

@@ -1,7 +1,7 @@
 /** Calls that become tasks, in the modern extension and in the 2025-11-25 form. */
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { SILENCE, textResult } from '../fixtures/scripted/index.js'
+import { SILENCE, rpcError, textResult } from '../fixtures/scripted/index.js'
 import { until } from '../support/hub.js'
 import { connect } from './support.js'
 
@@ -74,8 +74,54 @@ describe('tasks', { concurrency: 6 }, () => {
     const { server, call } = await connect(
       t,
       modern('http', () => (server.stop(), SILENCE)),
+      { entry: { timeout: 4000 } },
     )
     await assert.rejects(call('work'), { code: 'outcome_unknown' })
+    assert.equal(server.received('tools/call').length, 1)
+  })
+
+  test('a task is taken up again when its HTTP server comes back', async t => {
+    let isBack = false
+    const get = () => (isBack ? done : (server.stop(), SILENCE))
+    const { server, hub, call } = await connect(t, modern('http', get))
+    const result = call('work')
+    await hub.reaches('demo', 'error')
+    isBack = true
+    await server.restart()
+    assert.equal(await result, 'done')
+    assert.deepEqual([server.received('tools/call').length, server.received('tasks/cancel')], [1, []])
+  })
+
+  for (const [era, script] of Object.entries({ modern: get => modern('stdio', get), legacy })) {
+    const inFirstProcess = exchange => exchange.session.id === 'session-1'
+
+    test(`${era}: a task is taken up again by a new process that knows it`, async t => {
+      const outcome = era === 'modern' ? done : done.result
+      const { server, call } = await connect(
+        t,
+        script((_, exchange) => (inFirstProcess(exchange) ? exchange.hangUp() : outcome)),
+      )
+      assert.equal(await call('work'), 'done')
+      assert.deepEqual([server.opened(), server.received('tools/call').length], [2, 1])
+    })
+
+    test(`${era}: a task that the new process does not know has an unknown outcome`, async t => {
+      const answer = (_, exchange) =>
+        inFirstProcess(exchange) ? exchange.hangUp() : Promise.reject(rpcError(-32602, 'No such task'))
+      const { server, call } = await connect(t, script(answer))
+      server.script.on['tasks/get'] = answer
+      await assert.rejects(call('work'), { code: 'outcome_unknown', message: /No such task/ })
+      assert.equal(server.received('tools/call').length, 1)
+    })
+  }
+
+  test('a task that ends its process each time is given up', async t => {
+    const { server, call } = await connect(
+      t,
+      modern('stdio', (_, poll) => poll.hangUp()),
+    )
+    await assert.rejects(call('work'), { code: 'outcome_unknown' })
+    assert.deepEqual([server.received('tools/call').length, server.received('tasks/get').length], [1, 6])
   })
 
   test('legacy: a tool that requires a task gets one, and no other does', async t => {

@@ -1,7 +1,7 @@
 //! The one call path. Direct calls, the broker, Apps, the API and the CLI all pass its visibility checks and rules.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -15,12 +15,15 @@ use super::server::{Role, Server};
 use crate::entry::{Entry, Rule};
 use crate::error::{Code, Error, Result};
 use crate::log::Log;
-use crate::session::{Session, ToolCall};
+use crate::session::{Caller, Session, ToolCall};
 use crate::tools::{Tool, is_error, public_name};
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 /// A smaller value was most likely meant as seconds.
 const MIN_TIMEOUT_MS: u64 = 1000;
+/// How long a task waits for its server to come back, and how often. The limit ends a task that crashes its server.
+const COMEBACK_WAIT: Duration = Duration::from_secs(20);
+const MAX_COMEBACKS: u32 = 5;
 
 pub struct Call {
     /// The public name or, from an App, the server's own name for it.
@@ -56,15 +59,16 @@ impl Hub {
             let server = &source.server;
             let arguments = tool.prepare_arguments(&call.arguments)?;
             let timeout = self.timeout(&source.entry);
-            let request = ToolCall { name: &tool.name, definition: &tool.raw, arguments: &arguments, timeout };
-            let outcome = session.call_tool(request, &self.caller(requester, server, workspace)).await;
+            let task_id = &OnceLock::new();
+            let request = ToolCall { name: &tool.name, definition: &tool.raw, arguments: &arguments, timeout, task_id };
+            let outcome = call_to_its_end(server, session, &request, &self.caller(requester, server, workspace)).await;
             let outcome = outcome.map_err(|error| server.log.redact_error(error));
             server.note_call(&outcome);
             match outcome {
                 Ok(result) => return Ok(Called { result: without_secrets(result, &server.log), source, tool }),
                 Err(error) => {
                     server.log.step("call", format_args!("{}: {error}", tool.name));
-                    if resent || !may_resend(error.code, &tool) || server.retired.is_cancelled() {
+                    if resent || !may_resend(error.code, &tool) || server.was_stopped() {
                         return Err(error);
                     }
                     resent = true;
@@ -90,7 +94,15 @@ impl Hub {
             if let Some(session) = session {
                 return Ok((source, tool, session));
             }
-            started = Some((source.server.clone(), source.server.session().await?));
+            started = match source.server.session().await {
+                Ok(session) => Some((source.server.clone(), session)),
+                // An edit has replaced the server, and the call is judged by what the edit says.
+                Err(_) if source.server.retired.is_cancelled() && !self.services.stopping.is_cancelled() => {
+                    drop(self.reconciling.lock().await);
+                    None
+                }
+                Err(error) => return Err(error),
+            };
         }
     }
 
@@ -138,6 +150,25 @@ impl Hub {
     /// The App of a tool, unless `apps.servers` leaves its server out.
     pub(super) fn app_uri<'a>(&self, source: &Source, tool: &'a Tool) -> Option<&'a str> {
         tool.app_uri.as_deref().filter(|_| self.services.options.apps.allows(&source.entry.name))
+    }
+}
+
+/// A task outlives its connection, so it is taken up again on the next one.
+async fn call_to_its_end(
+    server: &Arc<Server>,
+    mut session: Arc<Session>,
+    request: &ToolCall<'_>,
+    caller: &Arc<dyn Caller>,
+) -> Result<Box<RawValue>> {
+    let mut comebacks = 0;
+    loop {
+        let outcome = session.call_tool(request, caller).await;
+        let cut_off = outcome.as_ref().is_err_and(|error| error.code == Code::OutcomeUnknown) && session.is_closed();
+        if !cut_off || request.task_id.get().is_none() || comebacks == MAX_COMEBACKS {
+            return outcome;
+        }
+        let Some(next) = server.comeback(request.timeout.min(COMEBACK_WAIT)).await else { return outcome };
+        (session, comebacks) = (next, comebacks + 1);
     }
 }
 

@@ -1,31 +1,24 @@
-//! A server's connection: started on demand, kept up with back-off, and stopped when nothing needs it.
+//! A server's connection as its callers see it: started on demand, replaced, and stopped.
 //!
 //! One task, the run, owns the session. Starting again cancels the run, and a cancelled run changes no state.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
+use super::runner::{Runner, needs_a_person};
 use super::server::{Server, State};
 use crate::clock::now_ms;
-use crate::entry::{Endpoint, Start};
+use crate::entry::Start;
 use crate::error::{Code, Error, Result};
-use crate::session::{ConnectOptions, Session};
+use crate::session::Session;
 
-const FIRST_RETRY: Duration = Duration::from_millis(250);
-const LONGEST_RETRY: Duration = Duration::from_secs(60);
-/// A connection that dies sooner, having served no call, does not reset the back-off.
-const STABLE_AFTER: Duration = Duration::from_secs(5);
-/// A server that was started only to be listed holds no state, so it need not stay.
-const UNUSED_LIMIT: Duration = Duration::from_secs(60);
-const IDLE_CHECK: Duration = Duration::from_secs(1);
-/// Holds back a server that announces a change each time it is listed.
-const RELIST_INTERVAL: Duration = Duration::from_millis(100);
+const COMEBACK_INTERVAL: Duration = Duration::from_secs(1);
 const CATALOG_LIFETIME_MS: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Clone)]
@@ -42,7 +35,7 @@ pub(super) struct Run {
     task: Option<JoinHandle<()>>,
     list_changed: Arc<Notify>,
     started_at: Option<Instant>,
-    used_at: Option<Instant>,
+    pub used_at: Option<Instant>,
 }
 
 impl Run {
@@ -83,6 +76,33 @@ impl Server {
         }
     }
 
+    /// The next session, if one can be had within `patience`.
+    pub async fn comeback(self: &Arc<Self>, patience: Duration) -> Option<Arc<Session>> {
+        let attempts = async {
+            while !self.was_stopped() {
+                match self.session().await {
+                    Ok(session) => return Some(session),
+                    Err(error) if needs_a_person(error.code) => break,
+                    Err(_) => sleep(COMEBACK_INTERVAL).await,
+                }
+            }
+            None
+        };
+        timeout(patience, attempts).await.ok().flatten()
+    }
+
+    /// Whether the connection was ended on purpose, so that a call which it cut off must not start it again.
+    pub fn was_stopped(&self) -> bool {
+        self.retired.is_cancelled() || matches!(*self.link.borrow(), Link::Idle)
+    }
+
+    /// Closes what this global server keeps open for `workspace` alone.
+    pub fn leave(&self, workspace: &Path) {
+        if let Some(session) = self.open_session() {
+            self.services.tasks.spawn(session.release(workspace));
+        }
+    }
+
     /// Drops the connection, if any, and connects again.
     pub async fn reconnect(self: &Arc<Self>) -> Result<Arc<Session>> {
         self.check_gate()?;
@@ -101,7 +121,10 @@ impl Server {
     }
 
     pub fn stop(&self) {
-        let mut state = self.state.lock();
+        self.halt(&mut self.state.lock());
+    }
+
+    fn halt(&self, state: &mut State) {
         (state.run, state.error) = (state.run.succeed(), None);
         self.link.send_replace(Link::Idle);
         self.services.events.changed();
@@ -129,18 +152,22 @@ impl Server {
                 state.error = None;
                 state.run.list_changed.notify_one();
             } else {
-                let waited_for = matches!(*self.link.borrow(), Link::Connecting);
-                if waited_for || !self.services.options.passive {
-                    let mut state = self.state.lock();
-                    state.error = None;
-                    self.start(&mut state);
-                } else {
-                    self.stop();
-                }
-                self.drop_catalog();
+                self.restart_without_catalog();
             }
         }
         self.services.events.changed();
+    }
+
+    /// Under one lock, so that the old run cannot put its catalog back, nor the new run's be the one that goes.
+    fn restart_without_catalog(self: &Arc<Self>) {
+        let mut state = self.state.lock();
+        self.drop_catalog(&mut state);
+        if matches!(*self.link.borrow(), Link::Connecting) || !self.services.options.passive {
+            state.error = None;
+            self.start(&mut state);
+        } else {
+            self.halt(&mut state);
+        }
     }
 
     /// Keeps what a call has shown about the server's health.
@@ -154,6 +181,8 @@ impl Server {
                 state.error.clone().filter(|error| error.code.needs_login() && state.account.is_none())
             }
             Err(error) if error.code.needs_login() || is_outage(error.code) => Some(error.clone()),
+            // A refusal shows as well as a result does that the server can be reached again.
+            Err(error) if error.code == Code::RpcError => state.error.clone().filter(|error| !is_outage(error.code)),
             Err(_) => return,
         };
         if matches!(*self.link.borrow(), Link::Up(_)) && state.error != error {
@@ -187,163 +216,6 @@ impl Server {
         self.link.send_replace(Link::Connecting);
         self.services.events.changed();
     }
-}
-
-struct Runner {
-    server: Arc<Server>,
-    stop: CancellationToken,
-    list_changed: Arc<Notify>,
-}
-
-impl Runner {
-    /// A panic must not leave callers waiting on `Connecting` for ever.
-    async fn run_guarded(self) {
-        if let Err(error) = super::catch_panic(async { Ok(self.run().await) }).await {
-            self.publish(Link::Down(error));
-        }
-    }
-
-    async fn run(&self) {
-        let mut delays = back_off();
-        loop {
-            let Some(connected) = self.stop.run_until_cancelled(self.connect()).await else { return };
-            let ending = match connected {
-                Ok(session) => {
-                    let since = Instant::now();
-                    let ending = self.stop.run_until_cancelled(self.serve(&session)).await;
-                    if since.elapsed() >= STABLE_AFTER || self.used_at().is_some_and(|used_at| used_at > since) {
-                        delays = back_off();
-                    }
-                    let ending = ending.and_then(Result::err).map(|error| self.fail(error));
-                    session.close().await;
-                    ending
-                }
-                Err(error) => Some(self.fail(error)),
-            };
-            if self.server.services.options.passive || ending.is_none_or(needs_a_person) {
-                return;
-            }
-            if self.stop.run_until_cancelled(sleep(delays.next().unwrap_or(LONGEST_RETRY))).await.is_none() {
-                return;
-            }
-            self.publish(Link::Connecting);
-        }
-    }
-
-    async fn connect(&self) -> Result<Arc<Session>> {
-        let Self { server, .. } = self;
-        let (entry, services) = (server.entry(), &server.services);
-        let endpoint = services.resolve(&entry, &server.log).await?;
-        let (http, auth) = match &endpoint {
-            Endpoint::Http(http) => (services.http.for_server(&http.url), server.authenticator_for(http).await),
-            Endpoint::Stdio(_) => (services.http.clone(), None),
-        };
-        if auth.as_ref().is_some_and(|auth| !auth.can_connect()) {
-            return Err(Error::new(Code::NotAuthorized, format!("\"{}\" needs a login", entry.name))
-                .next_step("Sign in with mcp_auth, or in Settings → MCP"));
-        }
-        let list_changed = self.list_changed.clone();
-        let options = ConnectOptions {
-            endpoint,
-            era: entry.spec.era,
-            remembered: server.stock().map(|stock| stock.catalog.listing.dialect.clone()),
-            http,
-            auth,
-            launcher: services.launcher.clone(),
-            log: server.log.clone(),
-            workspace: entry.workspace.clone(),
-            on_list_changed: Arc::new(move || list_changed.notify_one()),
-        };
-        Session::connect(options).await.map(Arc::new)
-    }
-
-    /// Keeps the catalog current. Ends with the reason why the connection died, or with `Ok` once it is not needed.
-    async fn serve(&self, session: &Arc<Session>) -> Result<()> {
-        // Listed before any call, so that a tool that changed since it was cached meets its rule first.
-        self.list(session).await?;
-        self.publish(Link::Up(session.clone()));
-        let relist = async {
-            loop {
-                self.list_changed.notified().await;
-                match self.list(session).await {
-                    Err(error) if error.code.needs_login() => return error,
-                    Err(error) => self.server.log.step("list", format_args!("The last list stays in use. {error}")),
-                    Ok(()) => {}
-                }
-                sleep(RELIST_INTERVAL).await;
-            }
-        };
-        tokio::select! {
-            error = session.closed() => Err(error),
-            error = relist => Err(error),
-            () = self.stop_when_idle(session) => Ok(()),
-        }
-    }
-
-    async fn list(&self, session: &Session) -> Result<()> {
-        self.server.take_listing(session.listing().await?, &self.stop).await
-    }
-
-    async fn stop_when_idle(&self, session: &Arc<Session>) {
-        let since = Instant::now();
-        let holders_at_rest = 2; // The run and the link. Each call in flight holds one more.
-        loop {
-            let wait = {
-                let state = self.server.state.lock();
-                let spec = &state.entry.spec;
-                let only_listed = state.run.used_at.is_none() && spec.command.is_some();
-                let limit = spec.idle_timeout.map(Duration::from_millis);
-                let limit = limit.or((only_listed && spec.start != Some(Start::Eager)).then_some(UNUSED_LIMIT));
-                let idle = state.run.used_at.map_or(since, |used_at| used_at.max(since)).elapsed();
-                let left = limit.map_or(UNUSED_LIMIT, |limit| limit.saturating_sub(idle));
-                if left.is_zero() && Arc::strong_count(session) <= holders_at_rest && !self.stop.is_cancelled() {
-                    self.server.log.step("stop", "Stopped while idle; it starts again at its next call.");
-                    self.server.link.send_replace(Link::Idle);
-                    return self.server.services.events.changed();
-                }
-                if left.is_zero() { IDLE_CHECK } else { left }
-            };
-            sleep(wait).await;
-        }
-    }
-
-    fn used_at(&self) -> Option<Instant> {
-        self.server.state.lock().run.used_at
-    }
-
-    fn fail(&self, error: Error) -> Code {
-        let error = self.server.log.redact_error(error);
-        let code = error.code;
-        self.server.log.step("error", &error);
-        if code.needs_login() && !self.stop.is_cancelled() {
-            self.server.drop_catalog();
-        }
-        self.publish(Link::Down(error));
-        code
-    }
-
-    fn publish(&self, link: Link) {
-        let mut state = self.server.state.lock();
-        if self.stop.is_cancelled() {
-            return;
-        }
-        match &link {
-            Link::Up(_) => state.error = None,
-            Link::Down(error) => state.error = Some(error.clone()),
-            Link::Idle | Link::Connecting => {}
-        }
-        self.server.link.send_replace(link);
-        self.server.services.events.changed();
-    }
-}
-
-fn back_off() -> ExponentialBackoff {
-    ExponentialBuilder::new().with_min_delay(FIRST_RETRY).with_max_delay(LONGEST_RETRY).without_max_times().build()
-}
-
-/// Trying again unasked would only repeat credentials that were refused.
-fn needs_a_person(code: Code) -> bool {
-    code.needs_login() || matches!(code, Code::Unauthorized | Code::MissingClientId | Code::TokenExchangeFailed)
 }
 
 /// An HTTP session has no connection to lose, so a failed call is how its outage shows.

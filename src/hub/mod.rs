@@ -19,6 +19,7 @@ mod reconcile;
 pub mod reply;
 pub mod requester;
 pub mod resources;
+mod runner;
 pub mod scope;
 mod server;
 mod services;

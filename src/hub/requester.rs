@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::Hub;
@@ -11,6 +13,10 @@ use super::events::{Event, Events, Question};
 use super::server::Server;
 use crate::entry::Entry;
 use crate::session::{Caller, InputRequest, Progress};
+
+/// A server can report progress far faster than the host's event loop takes it, so after a burst the rest is thinned.
+const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+const REPORT_BURST: u32 = 100;
 
 pub struct Requester {
     /// The host's number for the request.
@@ -27,6 +33,7 @@ impl Hub {
             workspace: workspace.map(Path::to_owned),
             entry: server.entry(),
             events: self.services.events.clone(),
+            reported_until: Mutex::new(Instant::now()),
         })
     }
 }
@@ -37,6 +44,8 @@ struct HostCaller {
     workspace: Option<PathBuf>,
     entry: Arc<Entry>,
     events: Arc<Events>,
+    /// When the reports so far would have ended, had they come one an interval.
+    reported_until: Mutex<Instant>,
 }
 
 impl Caller for HostCaller {
@@ -49,7 +58,11 @@ impl Caller for HostCaller {
     }
 
     fn progress(&self, progress: Progress) {
-        self.events.emit(Event::Progress { request: self.request, progress });
+        let (mut until, now) = (self.reported_until.lock(), Instant::now());
+        if *until < now + REPORT_INTERVAL * REPORT_BURST {
+            *until = now.max(*until) + REPORT_INTERVAL;
+            self.events.emit(Event::Progress { request: self.request, progress });
+        }
     }
 
     fn became_task(&self) {

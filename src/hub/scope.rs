@@ -152,9 +152,12 @@ impl Hub {
             scope.users = scope.users.saturating_add_signed(change);
             (scope.users, scope.servers.clone())
         });
-        match users {
-            0 => servers.iter().for_each(|server| server.stop()),
-            _ => self.start_due(&servers),
+        match real.filter(|_| users == 0) {
+            Some(left) => {
+                servers.iter().for_each(|server| server.stop());
+                self.scopes.lock().global.servers.iter().for_each(|server| server.leave(&left));
+            }
+            None => self.start_due(&servers),
         }
         Ok(())
     }

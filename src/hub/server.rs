@@ -227,6 +227,9 @@ impl Server {
         let stock = self.stock_up(listing).await?;
         let (server, run) = (self.clone(), run.clone());
         let publish = move || {
+            if run.is_cancelled() {
+                return;
+            }
             if let Err(error) = server.services.cache.save(&server.entry().id, &key, &stock.catalog.listing) {
                 server.log.step("catalog", error);
             }
@@ -272,9 +275,9 @@ impl Server {
         Ok(())
     }
 
-    pub(super) fn drop_catalog(&self) {
-        if self.state.lock().stock.take().is_some() {
-            let _ = self.services.cache.remove(&self.entry().id);
+    pub(super) fn drop_catalog(&self, state: &mut State) {
+        if state.stock.take().is_some() {
+            let _ = self.services.cache.remove(&state.entry.id);
         }
     }
 

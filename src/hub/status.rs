@@ -102,8 +102,6 @@ pub struct ToolView {
     /// The repaired JSON Schema, as text.
     pub parameters: String,
     pub repairs: Vec<String>,
-    /// The whole tool as the server sent it, as JSON text.
-    pub definition: String,
     /// An estimate of what its definition adds to a request.
     pub tokens: usize,
     pub rule: Rule,
@@ -174,7 +172,6 @@ impl Hub {
                 description: tool.description.clone(),
                 parameters: tool.parameters.clone(),
                 repairs: tool.repairs.clone(),
-                definition: tool.raw.to_string(),
                 rule: source.rule(tool),
                 read_only: tool.read_only,
                 for_model: tool.for_model,
@@ -183,6 +180,16 @@ impl Hub {
             }
         });
         Ok(ServerTools { tools: tools.collect(), rejected: catalog.rejected.clone() })
+    }
+
+    /// One tool's whole definition before any repair, as JSON text.
+    pub async fn tool_as_sent(self: &Arc<Self>, input: ToolTarget) -> Result<String> {
+        let stock = self.find(&input.target).await?.stock();
+        let tool = stock.as_ref().and_then(|stock| stock.catalog.tool(&input.tool)).ok_or_else(|| {
+            Error::new(Code::UnknownTool, format!("The server has no tool \"{}\"", input.tool))
+                .next_step("Check the name against its list of tools")
+        })?;
+        Ok(tool.raw.to_string())
     }
 
     /// Takes a changed definition as seen, which restores the tool's standing permission.

@@ -145,7 +145,12 @@ impl Http {
 }
 
 /// Reads a whole body, and stops as soon as it is known to be longer than `limit` bytes.
-pub async fn read_body(mut response: Response, limit: usize) -> Result<Bytes> {
+pub async fn read_body(response: Response, limit: usize) -> Result<Bytes> {
+    read_rest(&[], response, limit).await
+}
+
+/// As `read_body`, when `head` has been taken from the body already.
+pub async fn read_rest(head: &[u8], mut response: Response, limit: usize) -> Result<Bytes> {
     let too_long = |url: &Url| {
         Error::new(Code::LimitExceeded, format!("The reply from {} is over {limit} bytes", printable_url(url)))
             .next_step("Ask the server for less")
@@ -154,7 +159,8 @@ pub async fn read_body(mut response: Response, limit: usize) -> Result<Bytes> {
     if announced > limit {
         return Err(too_long(response.url()));
     }
-    let mut body = BytesMut::with_capacity(announced);
+    let mut body = BytesMut::with_capacity(head.len() + announced);
+    body.extend_from_slice(head);
     while let Some(chunk) = response.chunk().await.map_err(|cause| interrupted(response.url(), &cause))? {
         if body.len() + chunk.len() > limit {
             return Err(too_long(response.url()));

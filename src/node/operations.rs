@@ -56,6 +56,7 @@ operations! {
     "tools" => tools,
     "logs" => logs,
     "retry" => retry,
+    "toolAsSent" => tool_as_sent,
     "acceptTool" => accept_tool,
 
     // Signing in.

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use http::StatusCode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -71,15 +72,22 @@ impl Ongoing {
         if terms.dialect.era == Era::Legacy && terms.offers(&["tasks"]) && requires_task(tool.definition) {
             request.params.insert("task".to_owned(), json!({}));
         }
-        self.run(request).await.map_err(|error| match error.code {
-            Code::OutcomeUnknown => {
-                error.next_step("The outcome is unknown: check whether it ran before calling it again")
+        if let Some(id) = tool.task_id.get() {
+            self.call.task_id.get_or_init(|| id.clone());
+        }
+        let ended = self.run(request).await;
+        if let Some(id) = self.call.task_id.get() {
+            tool.task_id.get_or_init(|| id.clone());
+        }
+        ended.map_err(|fault| {
+            if hides_the_outcome(&fault) {
+                return fault.error.next_step("The outcome is unknown: check whether it ran before calling it again");
             }
-            _ => error,
+            fault.error
         })
     }
 
-    pub async fn run(&mut self, request: Request<'_>) -> Result<Box<RawValue>> {
+    pub async fn run(&mut self, request: Request<'_>) -> Result<Box<RawValue>, Fault> {
         let ended = tokio::select! {
             biased;
             ended = self.complete(request) => ended,
@@ -88,12 +96,18 @@ impl Ongoing {
         // Only a result or an error from the server shows that it is done with the call.
         self.answered = ended.as_ref().err().is_none_or(|it| it.rpc.is_some() || it.error.code == Code::NetworkError);
         let log = &self.connection.router.log;
-        let reply = ended.map_err(|fault| log.redact_error(fault.error))?;
+        let reply = ended.map_err(|fault| Fault { error: log.redact_error(fault.error), ..fault })?;
         check_depth(&reply.outline)?;
-        if reply.json.get().starts_with('{') { Ok(reply.json) } else { Err(malformed("its result is not an object")) }
+        if !reply.json.get().starts_with('{') {
+            return Err(malformed("its result is not an object").into());
+        }
+        Ok(reply.json)
     }
 
     async fn complete(&self, mut request: Request<'_>) -> Result<Reply, Fault> {
+        if let Some(id) = self.call.task_id.get() {
+            return Box::pin(self.resume_task(id)).await;
+        }
         let mut reply = match self.send(&request).await {
             Err(fault) if fault.rpc.is_some() => Box::pin(self.recover(&mut request, fault)).await?,
             other => other?,
@@ -176,6 +190,12 @@ pub fn already_begun(mut fault: Fault) -> Fault {
         fault.error.code = Code::OutcomeUnknown;
     }
     fault
+}
+
+/// Whether the tool may have run, although all that we have is this failure.
+fn hides_the_outcome(fault: &Fault) -> bool {
+    matches!(fault.error.code, Code::OutcomeUnknown | Code::ParseError | Code::LimitExceeded)
+        || fault.status == Some(StatusCode::INTERNAL_SERVER_ERROR)
 }
 
 fn requires_task(definition: &RawValue) -> bool {

@@ -11,6 +11,7 @@ use tokio::time::timeout;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::dialect::{MODERN_REVISION, lists};
+use super::negotiate::{HTTP_START_TIMEOUT, within};
 use super::request::Request;
 use super::router::Router;
 use super::terms::Terms;
@@ -201,7 +202,7 @@ impl Connection {
             return Ok(());
         }
         self.router.log.step("session", "The server has forgotten the session; opening a new one");
-        match self.initialize().await {
+        match within(HTTP_START_TIMEOUT, self.initialize()).await {
             Ok(terms) => {
                 self.agree(terms);
                 (self.router.on_list_changed)();

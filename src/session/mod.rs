@@ -23,7 +23,7 @@ mod terms;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -34,7 +34,7 @@ use serde_json::value::RawValue;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
-use self::call::Ongoing;
+use self::call::{Ongoing, already_begun};
 pub use self::caller::{Caller, InputRequest, Progress};
 pub use self::dialect::Dialect;
 pub use self::listing::{Listing, Withheld};
@@ -43,7 +43,7 @@ pub use self::reply::malformed;
 use self::request::Request;
 use crate::auth::Authenticator;
 use crate::entry::{Endpoint, Era};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::log::Log;
 use crate::net::Http;
 use crate::transport::child::Launcher;
@@ -74,6 +74,8 @@ pub struct ToolCall<'a> {
     pub definition: &'a RawValue,
     pub arguments: &'a RawValue,
     pub timeout: Duration,
+    /// Set when the call becomes a task. Given to a later session, it takes that task up and starts nothing.
+    pub task_id: &'a OnceLock<String>,
 }
 
 pub struct Session {
@@ -110,11 +112,15 @@ impl Session {
     }
 
     /// The tool's final result, after any input rounds or task.
-    pub async fn call_tool(&self, tool: ToolCall<'_>, caller: &Arc<dyn Caller>) -> Result<Box<RawValue>> {
+    pub async fn call_tool(&self, tool: &ToolCall<'_>, caller: &Arc<dyn Caller>) -> Result<Box<RawValue>> {
         if self.freshness.lock().take_if(|(read_at, ttl)| read_at.elapsed() >= *ttl).is_some() {
             self.list_again();
         }
-        self.begin(caller, tool.timeout).await?.call_tool(&tool).await
+        match self.begin(caller, tool.timeout).await {
+            Ok(ongoing) => ongoing.call_tool(tool).await,
+            Err(error) if tool.task_id.get().is_some() => Err(already_begun(error.into()).error),
+            Err(error) => Err(error),
+        }
     }
 
     pub async fn request(
@@ -124,7 +130,7 @@ impl Session {
         timeout: Duration,
         caller: &Arc<dyn Caller>,
     ) -> Result<Box<RawValue>> {
-        self.begin(caller, timeout).await?.run(Request::new(method, params)).await
+        Ok(self.begin(caller, timeout).await?.run(Request::new(method, params)).await?)
     }
 
     /// Resolves with the cause when the connection has ended.
@@ -140,6 +146,16 @@ impl Session {
         let apart = std::mem::take(&mut *self.apart.lock());
         let links = apart.values().filter_map(|cell| cell.get()).chain([&self.link]);
         join_all(links.map(|link| link.close()).collect::<Vec<_>>()).await;
+    }
+
+    /// Takes away the connection that `workspace` has to itself, if any. The future closes it.
+    pub fn release(&self, workspace: &Path) -> impl Future<Output = ()> + use<> {
+        let cell = self.apart.lock().remove(&Some(workspace.to_owned()));
+        async move {
+            if let Some(link) = cell.as_ref().and_then(|cell| cell.get()) {
+                link.close().await;
+            }
+        }
     }
 
     async fn begin(&self, caller: &Arc<dyn Caller>, timeout: Duration) -> Result<Ongoing> {
@@ -161,7 +177,12 @@ impl Session {
             self.options.log.step("roots", "The server knows another workspace's root, so this one connects apart");
             async { Negotiation { options: &self.options, root }.run().await }
         };
-        let ongoing = cell.get_or_try_init(connect).await?.begin(caller, timeout, false);
-        ongoing.ok_or_else(|| Error::internal("a connection refused its own workspace"))
+        // A late handshake must not run a call on a server that was stopped meanwhile.
+        let link = tokio::select! {
+            biased;
+            cause = self.closed() => return Err(Error { code: Code::NetworkError, ..cause }),
+            link = cell.get_or_try_init(connect) => link?,
+        };
+        link.begin(caller, timeout, false).ok_or_else(|| Error::internal("a connection refused its own workspace"))
     }
 }

@@ -25,9 +25,11 @@ const HTTP_PROBE_WAIT: Duration = Duration::from_secs(10);
 const KNOWN_PROBE_WAIT: Duration = Duration::from_secs(30);
 /// How long a server that has answered the probe gets to answer the handshake that followed it.
 const HANDSHAKE_GRACE: Duration = Duration::from_secs(5);
+/// How long a server that has answered the handshake gets to answer the probe that came before it.
+const PROBE_GRACE: Duration = Duration::from_millis(250);
 /// A package runner may have to download the server first, and stopping it discards the download.
 const STDIO_START_TIMEOUT: Duration = Duration::from_secs(120);
-const HTTP_START_TIMEOUT: Duration = Duration::from_secs(60);
+pub const HTTP_START_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Owns a connection, which ends when this is dropped.
 pub struct Link(Arc<Connection>);
@@ -75,7 +77,12 @@ impl Negotiation<'_> {
             let link = self.open(start).await?;
             let agreed = within(STDIO_START_TIMEOUT, agree(&link, opening)).await;
             // The exit status and last words of a server that died say more than the request that it left.
-            let agreed = agreed.map_err(|fault| link.router.cause_of_closing().cloned().map_or(fault, Fault::from));
+            let agreed = agreed.map_err(|fault| match link.router.cause_of_closing() {
+                Some(cause) => {
+                    cause.clone().next_step("Check in a terminal that the command runs an MCP server").into()
+                }
+                None => fault,
+            });
             if agreed.is_err() {
                 link.close().await;
             }
@@ -83,6 +90,11 @@ impl Negotiation<'_> {
         };
         let opening = self.opening(STDIO_PROBE_WAIT);
         match attempt(opening).await? {
+            Ok(link) if link.terms().second_best => {
+                self.options.log.step("probe", "The server speaks both eras. Starting again, in the modern one.");
+                link.close().await;
+                attempt(Opening::Only(Era::Modern)).await?
+            }
             Err(fault) if self.options.era.is_some() || fault.error.code == Code::LimitExceeded => Err(fault),
             Err(fault) if matches!(opening, Opening::Probe(_)) && fault.error.code != Code::InitializeFailed => {
                 self.options.log.step("probe", format!("{} Starting again, without the probe.", fault.error));
@@ -208,28 +220,32 @@ async fn probe(connection: &Arc<Connection>, wait: Duration) -> Result<Terms, Fa
     }
 }
 
-/// A slow start looks like a legacy server's silence. A server of both eras that gets both openings keeps to the
-/// later one, so the handshake's answer decides, and the probe's counts only if the handshake is refused or ignored.
+/// A slow start looks like a legacy server's silence, so both openings are sent. A process that accepts both keeps to
+/// the handshake; over HTTP each request stands alone.
 async fn race(
     connection: &Arc<Connection>,
     discovery: impl Future<Output = Result<Option<Terms>, Fault>>,
     wait: Duration,
 ) -> Result<Terms, Fault> {
     let (mut discovery, mut handshake) = (pin!(discovery), pin!(connection.initialize()));
-    tokio::select! {
+    let is_process = connection.transport.kind() == TransportKind::Stdio;
+    let (modern, legacy) = tokio::select! {
         biased;
         discovered = &mut discovery => match discovered {
-            Ok(Some(modern)) => match timeout(HANDSHAKE_GRACE, handshake).await {
-                Ok(Ok(legacy)) => Ok(tentative(legacy)),
-                _ => Ok(modern),
-            },
-            _ => handshake.await,
+            Ok(Some(modern)) if !is_process => return Ok(modern),
+            Ok(Some(modern)) => (Some(modern), within(HANDSHAKE_GRACE, handshake).await),
+            _ => return handshake.await,
         },
-        legacy = &mut handshake => match legacy {
-            Ok(legacy) if legacy.dialect.transport == TransportKind::Stdio => Ok(legacy),
-            Ok(legacy) => Ok(tentative(legacy)),
-            Err(fault) => timeout(wait, discovery).await.ok().and_then(Result::ok).flatten().ok_or(fault),
-        },
+        legacy = &mut handshake => {
+            let grace = if legacy.is_ok() { PROBE_GRACE } else { wait };
+            (within(grace, discovery).await.ok().flatten(), legacy)
+        }
+    };
+    match (modern, legacy) {
+        (Some(_), Ok(legacy)) if is_process => Ok(Terms { second_best: true, ..legacy }),
+        (Some(modern), _) => Ok(modern),
+        (None, legacy) if is_process => legacy,
+        (None, legacy) => legacy.map(tentative),
     }
 }
 
@@ -243,11 +259,68 @@ fn suggests_other_transport(fault: &Fault) -> bool {
     (wrong_door || fault.error.code == Code::ParseError) && !fault.rpc.as_deref().is_some_and(is_modern)
 }
 
-async fn within<T>(limit: Duration, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+pub async fn within<T>(limit: Duration, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
     timeout(limit, work).await.unwrap_or_else(|_| {
         let cause = format!("The server did not answer the handshake within {} s", limit.as_secs());
         Err(Error::new(Code::Timeout, cause)
             .next_step("Check that the entry names an MCP server, and see its log")
             .into())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use tokio::net::TcpListener;
+    use tokio::time::Instant;
+
+    use super::*;
+    use crate::log::Log;
+    use crate::net::Http;
+    use crate::transport::child::Launcher;
+
+    async fn failure_to_connect(endpoint: Endpoint, era: Option<Era>) -> Error {
+        let options = ConnectOptions {
+            endpoint,
+            era,
+            remembered: None,
+            http: Http::new(&HashMap::new()),
+            auth: None,
+            launcher: Launcher::new(std::env::vars().collect()),
+            log: Log::default(),
+            workspace: None,
+            on_list_changed: Arc::new(|| {}),
+        };
+        Negotiation { options: &options, root: None }.run().await.err().expect("it connected")
+    }
+
+    #[tokio::test]
+    async fn an_http_server_that_never_answers_is_given_up_on() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}/mcp", listener.local_addr().unwrap()).parse().unwrap();
+        let endpoint = HttpEndpoint { url, prefers_sse: false, headers: Default::default(), oauth: None };
+        let stay_silent = async {
+            let (socket, _) = listener.accept().await.unwrap();
+            socket.readable().await.unwrap();
+            tokio::time::pause();
+            socket
+        };
+        let (error, _socket) =
+            tokio::join!(failure_to_connect(Endpoint::Http(endpoint), Some(Era::Legacy)), stay_silent);
+        assert_eq!(error.code, Code::Timeout);
+        assert!(error.message.contains("handshake within 60 s"), "{error}");
+    }
+
+    #[cfg(unix)]
+    #[tokio::test(start_paused = true)]
+    async fn a_process_that_never_answers_gets_two_starts() {
+        let args = ["-c", "cat >/dev/null"].map(str::to_owned).into();
+        let endpoint = StdioEndpoint { command: "/bin/sh".into(), args, env: Vec::new(), cwd: "/".into() };
+        let began = Instant::now();
+        let error = failure_to_connect(Endpoint::Stdio(endpoint), None).await;
+        assert_eq!(error.code, Code::Timeout);
+        assert!(error.message.contains("handshake within 120 s"), "{error}");
+        assert_eq!(began.elapsed().as_secs() / STDIO_START_TIMEOUT.as_secs(), 2);
+    }
 }

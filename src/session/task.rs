@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use http::StatusCode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -14,6 +15,7 @@ use super::call::{Ongoing, already_begun};
 use super::connection::Connection;
 use super::reply::{malformed, tree};
 use super::request::Request;
+use crate::entry::Era;
 use crate::error::{Code, Error, Result};
 use crate::transport::{Fault, Outline, Reply, RpcError, quote};
 
@@ -21,7 +23,7 @@ const DEFAULT_POLL: Duration = Duration::from_secs(1);
 const MIN_POLL: Duration = Duration::from_millis(50);
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(10);
 /// Asking about a task is safe to repeat, and the task outlives a broken request.
-const ATTEMPTS: u32 = 3;
+const ATTEMPTS: u32 = 6;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,8 +57,35 @@ impl Connection {
 
 impl Ongoing {
     pub async fn modern_task(&self, created: Reply) -> Result<Reply, Fault> {
-        let mut task = Task::read(&created.json)?;
-        let id = self.adopt(&task)?;
+        let task = Task::read(&created.json)?;
+        self.follow_modern(self.adopt(&task)?, task).await
+    }
+
+    pub async fn legacy_task(&self, created: Reply) -> Result<Reply, Fault> {
+        #[derive(Deserialize)]
+        struct Created {
+            task: Task,
+        }
+        // A server is free to do the work at once instead.
+        let Ok(Created { task }) = serde_json::from_str(created.json.get()) else { return Ok(created) };
+        self.follow_legacy(self.adopt(&task)?, task).await
+    }
+
+    /// Takes up a task that began on an earlier connection.
+    pub async fn resume_task(&self, id: &str) -> Result<Reply, Fault> {
+        self.connection.router.log.step("task", format!("Taking up task {id} again"));
+        let known = self.ask("tasks/get", json!({ "taskId": id })).await.map_err(|fault| {
+            Error::new(Code::OutcomeUnknown, "The connection ended during the task, and the new one cannot find it")
+                .next_step(fault.error)
+        })?;
+        let task = Task::read(&known.json)?;
+        match self.connection.terms().dialect.era {
+            Era::Modern => self.follow_modern(id, task).await,
+            Era::Legacy => self.follow_legacy(id, task).await,
+        }
+    }
+
+    async fn follow_modern(&self, id: &str, mut task: Task) -> Result<Reply, Fault> {
         let (mut answered, mut polls) = (HashSet::new(), 0);
         loop {
             match (task.status.as_deref(), task.result.take()) {
@@ -74,14 +103,7 @@ impl Ongoing {
     }
 
     /// `tasks/result` waits for the outcome and carries the task's questions. Polling beside it shows signs of life.
-    pub async fn legacy_task(&self, created: Reply) -> Result<Reply, Fault> {
-        #[derive(Deserialize)]
-        struct Created {
-            task: Task,
-        }
-        // A server is free to do the work at once instead.
-        let Ok(Created { mut task }) = serde_json::from_str(created.json.get()) else { return Ok(created) };
-        let id = self.adopt(&task)?;
+    async fn follow_legacy(&self, id: &str, mut task: Task) -> Result<Reply, Fault> {
         let follow = async {
             for polls in 0.. {
                 let Ok(polled) = self.poll(id, &task, polls).await else { break };
@@ -141,7 +163,8 @@ impl Ongoing {
     }
 
     fn may_pass(&self, fault: &Fault) -> bool {
-        let outage = fault.error.code == Code::OutcomeUnknown || fault.status.is_some_and(|it| it.is_server_error());
+        let busy = fault.status.is_some_and(|it| it.is_server_error() || it == StatusCode::TOO_MANY_REQUESTS);
+        let outage = busy || fault.error.code == Code::OutcomeUnknown;
         outage && self.connection.router.cause_of_closing().is_none()
     }
 

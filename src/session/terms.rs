@@ -27,6 +27,8 @@ pub struct Terms {
     pub instructions: Option<String>,
     /// The revision and the session id, for every HTTP request.
     pub headers: HeaderMap,
+    /// These are legacy terms with a process that has shown, too late, that it speaks the modern protocol as well.
+    pub second_best: bool,
 }
 
 impl Terms {
@@ -44,6 +46,7 @@ impl Terms {
             capabilities: greeting["capabilities"].clone(),
             instructions: greeting["instructions"].as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned),
             headers,
+            second_best: false,
         }
     }
 

@@ -1,12 +1,13 @@
 //! A server-sent event stream, read one bounded event at a time.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::stream::{BoxStream, Stream, StreamExt};
+use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use http::{HeaderMap, HeaderValue};
+use serde::de::IgnoredAny;
 use sse_stream::SseByteStream;
 
 use super::{MAX_MESSAGE_BYTES, Message, Wiring, too_large};
@@ -49,6 +50,7 @@ pub enum Event {
 pub struct Events {
     stream: SseByteStream<BoxStream<'static, Result<Bytes>>>,
     bytes_since_event: Arc<AtomicUsize>,
+    body_ended: Arc<AtomicBool>,
 }
 
 impl Events {
@@ -60,14 +62,24 @@ impl Events {
             Ok(chunk) => Ok(chunk),
             Err(_) => Err(stream_ended()),
         });
-        Self { stream: SseByteStream::new(chunks.boxed()), bytes_since_event }
+        // Some servers end the body without the blank line that would end its last event.
+        let body_ended = Arc::new(AtomicBool::new(false));
+        let ended = body_ended.clone();
+        let blank_line = stream::once(async move {
+            ended.store(true, Relaxed);
+            Ok(Bytes::from_static(b"\n\n"))
+        });
+        Self { stream: SseByteStream::new(chunks.chain(blank_line).boxed()), bytes_since_event, body_ended }
     }
 
     /// The next event that has data. `None` when the stream has ended or broken.
     pub(super) async fn next(&mut self, position: &mut Position) -> Result<Option<Event>> {
         loop {
             let event = match self.stream.next().await {
-                Some(Ok(event)) => event,
+                Some(Ok(event)) if !self.body_ended.load(Relaxed) || is_whole(event.data.as_deref()) => event,
+                // The end of the body cut this event short.
+                Some(Ok(_)) => return Ok(None),
+                Some(Err(_)) if self.body_ended.load(Relaxed) => return Ok(None),
                 Some(Err(_)) if self.bytes_since_event.load(Relaxed) > MAX_MESSAGE_BYTES => return Err(too_large()),
                 Some(Err(sse_stream::Error::Body(_))) | None => return Ok(None),
                 Some(Err(cause)) => {
@@ -97,6 +109,10 @@ impl Events {
         }
         Ok(())
     }
+}
+
+fn is_whole(data: Option<&str>) -> bool {
+    data.is_some_and(|data| serde_json::from_str::<IgnoredAny>(data).is_ok())
 }
 
 pub(super) fn stream_ended() -> Error {

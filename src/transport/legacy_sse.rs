@@ -7,6 +7,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::events::{Event, Events, Position, stream_ended};
+use super::remote::CHECK_URL;
 use super::{Fault, Outgoing, Remote, Wiring};
 use crate::error::{Code, Error, Result};
 use crate::log::printable_url;
@@ -24,7 +25,7 @@ impl LegacySse {
         let mut events = Events::new(remote.get(HeaderMap::new()).await?.bytes_stream());
         let announced = timeout(ENDPOINT_WAIT, announcement(&mut events)).await.ok().flatten().ok_or_else(|| {
             Error::new(Code::ParseError, "The server's event stream named no address to send messages to")
-                .next_step("Check that the URL is the server's MCP endpoint")
+                .next_step(CHECK_URL)
         })?;
         let endpoint = resolve(&remote, announced.trim())?;
         // The address holds the session's id.

@@ -94,6 +94,10 @@ impl Message {
         match parsed {
             Ok(envelopes) => envelopes.into_iter().map(Self::from).collect(),
             Err(cause) => {
+                if let Some((noise, reply)) = reply_after_noise(&text) {
+                    log.step("skipped", noise);
+                    return vec![reply];
+                }
                 log.step("skipped", &text);
                 // A reply with, say, a bare NaN in it must fail its request, not leave it to time out.
                 let garbled = text.starts_with('{') && !cause.is_data() && text.contains(r#""jsonrpc""#);
@@ -108,6 +112,17 @@ impl Message {
     pub fn our_id(raw: &RawValue) -> Option<u64> {
         raw.get().trim_matches('"').trim_end_matches(".0").parse().ok()
     }
+}
+
+/// Output that has no line end of its own, such as a progress bar, runs into the next reply. A log line that only
+/// quotes a message sets it apart with a space or a sign, and is not believed.
+fn reply_after_noise(text: &str) -> Option<(&str, Message)> {
+    let (noise, rest) = text.split_at(text.find(r#"{""#)?);
+    if noise.is_empty() || noise.ends_with([' ', '\t', ':', '=', '>', ']']) {
+        return None;
+    }
+    let message = Message::from(serde_json::from_str::<Envelope>(rest).ok()?);
+    matches!(message, Message::Response { .. }).then_some((noise, message))
 }
 
 /// The id of a reply that is not valid JSON. It stands before the result, or after it with only the envelope to close.

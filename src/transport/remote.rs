@@ -14,6 +14,7 @@ use crate::log::{Log, printable_url};
 use crate::net::{Http, read_body};
 
 const MAX_REFUSAL_BYTES: usize = 1 << 20;
+pub(super) const CHECK_URL: &str = "Check that the URL is the server's MCP endpoint, which often ends in /mcp or /sse";
 
 #[derive(Clone)]
 pub struct Remote {
@@ -37,19 +38,18 @@ impl Remote {
     pub(super) async fn get(&self, mut headers: HeaderMap) -> Result<Response, Fault> {
         headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
         let response = self.send(Request::new(Method::GET, self.url.clone()), headers).await?;
-        let kind = response.headers().get(CONTENT_TYPE);
-        self.log.http("GET", &self.url, Some(response.status().as_u16()), media_type(kind));
-        if is_event_stream(&response) { Ok(response) } else { Err(self.not_mcp(kind).into()) }
+        let kind = media_type(response.headers().get(CONTENT_TYPE));
+        self.log.http("GET", &self.url, Some(response.status().as_u16()), kind);
+        if is_event_stream(&response) { Ok(response) } else { Err(self.not_mcp(kind).next_step(CHECK_URL).into()) }
     }
 
     pub(super) async fn delete(&self, headers: HeaderMap) -> Result<Response, Fault> {
         self.send(Request::new(Method::DELETE, self.url.clone()), headers).await
     }
 
-    pub(super) fn not_mcp(&self, content_type: Option<&HeaderValue>) -> Error {
-        let kind = quote(media_type(content_type), &self.log);
+    pub(super) fn not_mcp(&self, kind: &str) -> Error {
+        let kind = quote(kind, &self.log);
         Error::new(Code::ParseError, format!("{} answered with {kind}, but not with an MCP message", self.address()))
-            .next_step("Check that the URL is the server's MCP endpoint, which often ends in /mcp or /sse")
     }
 
     async fn send(&self, mut request: Request, protocol_headers: HeaderMap) -> Result<Response, Fault> {
@@ -121,7 +121,7 @@ fn forgot_session(status: StatusCode, said: &str, rpc_code: Option<i64>) -> bool
     }
 }
 
-fn media_type(content_type: Option<&HeaderValue>) -> &str {
+pub(super) fn media_type(content_type: Option<&HeaderValue>) -> &str {
     content_type.and_then(|value| value.to_str().ok()?.split(';').next()).map_or("no content type", str::trim)
 }
 

@@ -97,5 +97,4 @@ fn is_garbled(message: &Message) -> bool {
 
 fn hung_up(pipe: &str) -> Error {
     Error::new(Code::OutcomeUnknown, format!("The server closed its standard {pipe}"))
-        .next_step("Check that the command runs an MCP server over stdio")
 }

@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
 use http::{HeaderMap, HeaderName, StatusCode};
 use reqwest::Response;
 use tokio::time::{sleep, timeout};
 
 use super::events::{Event, Events, Position};
-use super::remote::is_event_stream;
+use super::remote::{CHECK_URL, is_event_stream, media_type};
 use super::{Fault, MAX_MESSAGE_BYTES, Message, Outcome, Outgoing, Receipt, Remote, Wiring, too_large};
 use crate::error::{Code, Error, Result};
-use crate::net::read_body;
+use crate::net::{interrupted, read_rest};
 
 pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 
@@ -30,18 +32,21 @@ impl Streamable {
 
     pub async fn send(&self, mut outgoing: Outgoing) -> Result<Receipt, Fault> {
         let body = std::mem::take(&mut outgoing.body);
-        let response = self.remote.post(&self.remote.url, outgoing.headers.clone(), body).await?;
+        let mut response = self.remote.post(&self.remote.url, outgoing.headers.clone(), body).await?;
         let session_id = response.headers().get(SESSION_ID).filter(|id| !id.is_empty()).cloned();
-        let outcome = if outgoing.id.is_none() {
-            None
-        } else if is_event_stream(&response) {
+        if outgoing.id.is_none() {
+            return Ok(Receipt { outcome: None, session_id });
+        }
+        let head = response.chunk().await.map_err(|cause| interrupted(response.url(), &cause))?.unwrap_or_default();
+        let outcome = if carries_events(&response, &head) {
             if let Some(id) = &session_id {
                 // The stream that answers the handshake can be resumed only within the session that it opens.
                 outgoing.headers.entry(SESSION_ID).or_insert_with(|| id.clone());
             }
-            Some(self.follow_stream(response, &outgoing).await?)
+            let events = Events::new(stream::iter([Ok(head)]).chain(response.bytes_stream()));
+            Some(self.follow_stream(events, &outgoing).await?)
         } else {
-            self.read_whole(response, &outgoing).await?
+            self.read_whole(head, response, &outgoing).await?
         };
         Ok(Receipt { outcome, session_id })
     }
@@ -56,19 +61,21 @@ impl Streamable {
         let _ = self.remote.delete(headers).await;
     }
 
-    async fn read_whole(&self, response: Response, outgoing: &Outgoing) -> Result<Option<Outcome>> {
+    async fn read_whole(&self, head: Bytes, response: Response, outgoing: &Outgoing) -> Result<Option<Outcome>> {
         let (status, kind) = (response.status(), response.headers().get(http::header::CONTENT_TYPE).cloned());
-        let body = read_body(response, MAX_MESSAGE_BYTES).await;
+        let body = read_rest(&head, response, MAX_MESSAGE_BYTES).await;
         let body = body.map_err(|error| if error.code == Code::LimitExceeded { too_large() } else { error })?;
-        match self.sort(Message::read(body, &self.wiring.log).await?, outgoing) {
-            None if status != StatusCode::ACCEPTED => Err(self.remote.not_mcp(kind.as_ref())),
-            outcome => Ok(outcome),
+        let outcome = self.sort(Message::read(body, &self.wiring.log).await?, outgoing);
+        if outcome.is_some() || status == StatusCode::ACCEPTED {
+            return Ok(outcome);
         }
+        let error = self.remote.not_mcp(if head.is_empty() { "an empty body" } else { media_type(kind.as_ref()) });
+        // A server that has got as far as a call is at the right address.
+        Err(error.next_step(if outgoing.call.is_some() { "Look at the server's own log" } else { CHECK_URL }))
     }
 
-    async fn follow_stream(&self, response: Response, outgoing: &Outgoing) -> Result<Outcome, Fault> {
+    async fn follow_stream(&self, mut events: Events, outgoing: &Outgoing) -> Result<Outcome, Fault> {
         let mut position = Position::default();
-        let mut events = Events::new(response.bytes_stream());
         loop {
             match events.next(&mut position).await? {
                 Some(Event::Message(data)) => {
@@ -122,4 +129,11 @@ impl Streamable {
             let _ = timeout(DRAIN, events.deliver_all(&mut Position::default(), &wiring)).await;
         });
     }
+}
+
+/// Servers and gateways label JSON as events and events as JSON, so the body's first bytes count for more.
+fn carries_events(response: &Response, head: &[u8]) -> bool {
+    let opens_with = |openings: &[&str]| openings.iter().any(|it| head.trim_ascii_start().starts_with(it.as_bytes()));
+    let labelled = is_event_stream(response) && response.status() != StatusCode::ACCEPTED;
+    opens_with(&["data:", "event:", "id:", "retry:", ":"]) || labelled && !opens_with(&["{", "["])
 }

@@ -154,7 +154,7 @@ impl Supervisor {
         let error = Error::new(Code::SpawnFailed, cause);
         self.report.send_replace(Some(match tail.text() {
             Some(text) => error.next_step(format!("Its last output: {text}")),
-            None => error.next_step("It wrote nothing to stderr; check that the command runs in a terminal"),
+            None => error.next_step("It wrote nothing to stderr"),
         }));
     }
 }
