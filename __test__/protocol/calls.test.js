@@ -64,6 +64,7 @@ describe('calls', { concurrency: 6, timeout: 120_000 }, () => {
     ["the entry's timeout comes first", { entry: { timeout: 1100 }, toolCallTimeoutMs: 5000 }, 1100],
     ["the row's timeout comes next", { toolCallTimeoutMs: 1200 }, 1200],
     ['a timeout under 1000 counts as unset', { entry: { timeout: 999 }, toolCallTimeoutMs: 1300 }, 1300],
+    ['a timeout that is no number counts as unset', { entry: { timeout: 'soon' }, toolCallTimeoutMs: 1400 }, 1400],
   ]) {
     test(`${source}, the error names it, and the server is told`, async t => {
       const { script, stopped } = hanging(DIALECTS[0])
@@ -121,6 +122,16 @@ describe('calls', { concurrency: 6, timeout: 120_000 }, () => {
     writeFile(join(hub.home, 'mcp.json'), { mcpServers: { demo: { ...server.entry, env: { EDITED: 'yes' } } } })
     assert.equal(await result, '{}')
     await restarted
+  })
+
+  test('a call that waits for a first catalog goes on after an edit', async t => {
+    const asked = gate()
+    const initialize = () => (delete server.script.on.initialize, asked.open(), SILENCE)
+    const { server, hub, call } = await setUp(t, { on: { initialize } }, { passive: true })
+    const result = call('echo')
+    await asked
+    await hub.request('updateServer', { server: 'demo', spec: { ...server.entry, env: { EDITED: 'yes' } } })
+    assert.equal(await result, '{}')
   })
 
   test("a harmless call that its workspace's closing cut off does not start the server again", async t => {

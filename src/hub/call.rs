@@ -94,16 +94,23 @@ impl Hub {
             if let Some(session) = session {
                 return Ok((source, tool, session));
             }
-            started = match source.server.session().await {
-                Ok(session) => Some((source.server.clone(), session)),
-                // An edit has replaced the server, and the call is judged by what the edit says.
-                Err(_) if source.server.retired.is_cancelled() && !self.services.stopping.is_cancelled() => {
-                    drop(self.reconciling.lock().await);
-                    None
-                }
-                Err(error) => return Err(error),
-            };
+            started = self.session_unless_replaced(&source.server).await?.map(|session| (source.server, session));
         }
+    }
+
+    /// `None` when an edit has replaced or removed `server` meanwhile, so that the call must be judged afresh.
+    async fn session_unless_replaced(&self, server: &Arc<Server>) -> Result<Option<Arc<Session>>> {
+        match server.session().await {
+            Err(_) if server.retired.is_cancelled() && !self.services.stopping.is_cancelled() => {
+                self.await_edits().await;
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
+    }
+
+    async fn await_edits(&self) {
+        drop(self.reconciling.lock().await);
     }
 
     async fn locate(self: &Arc<Self>, call: &Call, workspace: Option<&Path>) -> Result<(Source, Arc<Tool>)> {
@@ -118,11 +125,12 @@ impl Hub {
 
     pub(super) async fn locate_for_model(&self, name: &str, workspace: Option<&Path>) -> Result<(Source, Arc<Tool>)> {
         let mut offer = self.offer_in(workspace);
-        // A server with no catalog yet either gets one now or says what is in the way, such as a login.
-        if !offer.tools.contains_key(name)
-            && let Some(server) = self.unlisted_owner(name, workspace)
-        {
-            server.session().await?;
+        if !offer.tools.contains_key(name) {
+            self.await_edits().await;
+            // A server with no catalog yet either gets one now or says what is in the way, such as a login.
+            while let Some(server) = self.unlisted_owner(name, workspace)
+                && self.session_unless_replaced(&server).await?.is_none()
+            {}
             offer = self.offer_in(workspace);
         }
         let offered = offer.tools.get(name).ok_or_else(|| offer.unknown_tool(name))?;

@@ -236,11 +236,11 @@ impl Server {
             let mut state = server.state.lock();
             if !run.is_cancelled() {
                 (state.stock, state.listed_at) = (Some(stock), now_ms());
+                // Under the lock, so that whoever finds the catalog finds its tools on offer too.
+                server.services.events.changed();
             }
         };
-        spawn_blocking(publish).await?;
-        self.services.events.changed();
-        Ok(())
+        Ok(spawn_blocking(publish).await?)
     }
 
     /// An unchanged listing gives the same `Stock`, so that offers and their search indexes stay.

@@ -43,7 +43,9 @@ impl LegacySse {
             Ok(_) => Ok(()),
             Err(fault) if fault.status == Some(StatusCode::NOT_FOUND) && fault.rpc_code().is_none() => {
                 // The server has forgotten the session, so the message never ran, and a new stream is needed.
-                let error = Error { code: Code::NetworkError, ..fault.error };
+                let address = self.wiring.log.redact(&printable_url(&self.endpoint));
+                let error = Error::new(Code::NetworkError, format!("{address} does not know the session (HTTP 404)"))
+                    .next_step("Try again");
                 self.wiring.inbox.close(error.clone());
                 Err(error.into())
             }
