@@ -204,9 +204,9 @@ data: string, mimeType: string, };
 
 export type Broker = { definitions: Array<Definition>,
 /**
- * The tools whose brokered calls may overlap.
+ * Every tool that it reaches, and whether that tool is read-only.
  */
-readOnly: Array<string>, };
+readOnly: { [key in string]: boolean }, };
 
 export type CallOutput = "model" | "modelWithImages" | "program" | "programWithImages" | "raw";
 
@@ -415,7 +415,11 @@ config: unknown,
  */
 registerTools: boolean, };
 
-export type HostServers = { taken: Array<TakenName>, rows: Array<HostRow>, };
+export type HostServers = { taken: Array<TakenName>, rows: Array<HostRow>,
+/**
+ * The MCP tools that other plugins have registered for every agent.
+ */
+tools?: Array<string>, };
 
 export type HubEvent = { "type": "changed" } | { "type": "progress", request: number, progress: Progress, } | { "type": "task", request: number, } | { "type": "ask", id: number, question: Question, } | { "type": "withdrawn", id: number, };
 
@@ -948,9 +952,9 @@ at: number, phase: string, url: string | null, status: number | null, detail: st
 
 export type TakenName = { name: string,
 /**
- * A sentence that says who has it.
+ * Who has it, as the end of a sentence.
  */
-reason: string, };
+owner: string, };
 
 export type Target = {
 /**

@@ -1,7 +1,7 @@
 // Tells the hub of the servers that dsh runs without us, so that a clash shows as `conflict` and clears by itself.
 
 import { readBuiltinRows } from './host/builtin-rows.js'
-import { onNeighboursChange, takenNames } from './host/neighbours.js'
+import { neighbours, onNeighboursChange } from './host/neighbours.js'
 
 /** @import { Plugin } from './plugin.js' */
 
@@ -14,5 +14,5 @@ export function mountConflicts(plugin) {
 /** @param {Plugin} plugin */
 export async function sendHostServers({ ctx, config, tools, requireHub }) {
   const rows = await readBuiltinRows(ctx, config.apps)
-  await requireHub().request('setHost', { taken: takenNames(ctx, tools), rows })
+  await requireHub().request('setHost', { ...neighbours(ctx, tools), rows })
 }

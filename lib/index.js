@@ -7,7 +7,7 @@ import { mountConflicts } from './conflicts.js'
 import { afterBoot } from './host/boot.js'
 import { readConfig } from './host/config.js'
 import { mountInstructions } from './instructions.js'
-import { createPlugin } from './plugin.js'
+import { Plugin } from './plugin.js'
 import { mountSkills } from './skills.js'
 import { mountAuthTool } from './tools/auth.js'
 import { mountTools } from './tools/index.js'
@@ -20,19 +20,13 @@ export { Config } from './host/config.js'
 export const name = 'mcp-native'
 export const inject = ['tools']
 
-/** @typedef {import('./plugin.js').Plugin} Plugin */
 /** @typedef {(plugin: Plugin) => void} Feature It cleans up through `plugin.ctx.effect`. */
 
 /**
  * Mounted even when the addon failed to load, since it is through these that people learn of it.
  * @type {Feature[]}
  */
-const FEATURES = [
-  mountApi,
-  mountAuthTool,
-  mountUndermind,
-  mountCommands,
-]
+const FEATURES = [mountApi, mountAuthTool, mountUndermind, mountCommands]
 
 /** @type {Feature[]} */
 const HUB_FEATURES = [mountConflicts, mountViews, mountTrust, mountTools, mountInstructions, mountSkills, mountApps]
@@ -43,7 +37,7 @@ const HUB_FEATURES = [mountConflicts, mountViews, mountTrust, mountTools, mountI
  */
 export function apply(ctx, config) {
   afterBoot(ctx, () => {
-    const plugin = createPlugin(ctx, readConfig(config))
+    const plugin = new Plugin(ctx, readConfig(config))
     for (const mount of [...FEATURES, ...plugin.hub ? HUB_FEATURES : []]) {
       void plugin.attempt(mount.name, () => mount(plugin))
     }

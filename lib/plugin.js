@@ -3,20 +3,12 @@
 import { sendHostServers } from './conflicts.js'
 import { messageOf } from './errors.js'
 import { hostEnvironment, resolveVariables } from './host/environment.js'
-import { takenNames } from './host/neighbours.js'
+import { neighbours } from './host/neighbours.js'
 import { RegisteredTools } from './host/tools.js'
 import { openHub } from './hub.js'
 import { Views } from './views.js'
 
 /** @typedef {import('./hub.js').Hub} Hub */
-
-/**
- * @param {import('./host/types.js').Context} ctx
- * @param {import('./host/config.js').RowConfig} config
- */
-export function createPlugin(ctx, config) {
-  return new Plugin(ctx, config)
-}
 
 /** Its methods are arrows, so that a feature can destructure it. */
 export class Plugin {
@@ -90,7 +82,7 @@ export class Plugin {
   #openHub() {
     const { ctx, config } = this
     // Known from the start, so that a server which another plugin runs is never started by us as well.
-    const host = { taken: takenNames(ctx, this.tools), rows: [] }
+    const host = { ...neighbours(ctx, this.tools), rows: [] }
     const hub = openHub({ ...hostEnvironment(ctx), ...config, host }, {
       onChange: () => {
         for (const listener of this.#listeners) void this.attempt('following a change', listener)

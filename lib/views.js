@@ -73,11 +73,13 @@ export class Views {
   }
 
   /**
-   * Whether the broker's calls of this tool may overlap. The host asks without naming the agent.
+   * Whether the broker's calls of this tool may overlap. The host asks without naming the agent, and two workspaces
+   * may mean different tools by one name, so all that have it must agree.
    * @param {string} name
    */
   isReadOnly(name) {
-    return [...this.#places.values()].some(({ view }) => view?.broker?.readOnly.includes(name))
+    const answers = [...this.#places.values()].map(({ view }) => view?.broker?.readOnly[name])
+    return answers.includes(true) && !answers.includes(false)
   }
 
   /** Resolves once global servers that are being listed anew have their tools registered again. */
@@ -142,6 +144,8 @@ export class Views {
     place.agents.add(agent)
     const listed = this.#plugin.attempt('waiting for servers', async () => {
       await Promise.all([this.#plugin.syncHost(), this.#refresh([place])])
+      // Waiting starts servers, and nothing would stop those of a workspace that has closed meanwhile.
+      if (!place.agents.has(agent)) return
       // Its parent has waited for the same servers.
       const timeoutMs = isSubagent(agent) ? 0 : FIRST_PROMPT_WAIT_MS
       await this.#plugin.requireHub().request('settle', { workspace, timeoutMs })

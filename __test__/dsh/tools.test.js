@@ -129,3 +129,12 @@ test('unloading removes every tool, and loading again serves them from the cache
   assert.equal(starts(), before)
   assert.equal((await agent.call('mcp__one__echo', { text: 'again' })).text, 'again')
 })
+
+test("another plugin's resource tool is not shadowed in an agent's own scope", async t => {
+  const output = { schema: {}, render: (_args, value) => [text(value)] }
+  const theirs = { name: 'read_mcp_resource', description: '', parameters: {}, output, execute: async () => 'theirs' }
+  t.after(host.ctx.tools.register(theirs))
+  host.writeMcp({ mcpServers: { docs: puppet({ features: true }) } })
+  await until(() => agent.names().includes('list_mcp_resources'))
+  assert.equal((await agent.call('read_mcp_resource')).text, 'theirs')
+})

@@ -31,6 +31,8 @@ test('a built-in row keeps its name, and our server has it only while the row is
   assert.equal(await whoAnswers(), 'built-in')
   assert.match((await web.prompt(session, statusOf('files'))).results[0], /conflict.*their-files/s)
   assert.deepEqual(journalOf(journal), [])
+  const { servers } = JSON.parse((await web.prompt(session, statusOf())).results[0])
+  assert.deepEqual(servers.map(({ server, status }) => [server, status]), [['files', 'conflict']])
 
   dsh.writePatch('web', {}, [])
   await until(async () => (await whoAnswers()) === 'ours')
@@ -52,7 +54,8 @@ for (const [order, delayMs] of [
       revocationEndpoint: address,
     }
     const dsh = await open(t, {
-      mcp: { mcpServers: { managed: puppet(), ours: puppet() } },
+      // The other plugin has the broker's names, so our tools must be offered directly all the same.
+      mcp: { mcpServers: { managed: puppet(), ours: puppet() }, onDemand: 'on' },
       config: { undermind },
       patch: [{ insert: [{ id: 'rival', name: 'dsh-plugin-undermind', config: { delayMs } }] }],
     })

@@ -49,6 +49,14 @@ for (const prepare of [batchedCalls, rootRegistries]) {
   })
 }
 
+test("without nested calls, the broker still keeps to the agent's restrictions", async t => {
+  const mcpServers = { near: puppet({}, { alwaysLoad: true }), far: puppet() }
+  const host = await open(t, { mcp: { mcpServers, onDemand: 'on' }, prepare: batchedCalls })
+  await host.ready()
+  const agent = await host.createAgent({ setup: ({ ctx }) => ctx.tools.restrict({ deny: ['mcp__near__whoami'] }) })
+  assert.match((await agent.call('mcp_execute_tool', { name: 'mcp__near__whoami' })).text, /may not use/)
+})
+
 test("without `schemas`, another plugin's tools are still noticed", async t => {
   const host = await open(t, { mcp: { mcpServers: { one: puppet() } }, prepare: rootRegistries })
   assert.ok((await host.ready()).includes('mcp__one__echo'))

@@ -25,6 +25,46 @@ test('auto offers up to 100 tools and 64 KB directly, and the broker beyond', as
   assert.deepEqual(await viewOf(t, manyTools(101), { disabledTools: ['t0'] }), { direct: 100, brokered: false })
 })
 
+test('two tools that spell one name are both offered, and a rule does not move the name', async t => {
+  const answering = (tool, text) => scriptedServer(t, { transport: 'http', tools: { [tool]: () => text } })
+  const [short, long] = await Promise.all([answering('b__c', 'short'), answering('c', 'long')])
+  const hub = createHub(t, { servers: { a: short.entry, a__b: long.entry } })
+  await hub.settle()
+  const [{ name }] = (await hub.request('tools', { server: 'a' })).tools
+  assert.match(name, /^mcp__a__b__c_[0-9a-f]{12}$/)
+  assert.deepEqual([await hub.text(name), await hub.text('mcp__a__b__c')], ['short', 'long'])
+  await hub.request('setToolRule', { server: 'a__b', tool: 'c', rule: 'off' })
+  assert.deepEqual(await hub.toolNames(), [name])
+})
+
+test("while another plugin has the broker's names, tools are offered directly and a warning says so", async t => {
+  const server = await scriptedServer(t, { transport: 'http' })
+  const hub = createHub(t, { mcp: { mcpServers: { demo: server.entry }, onDemand: 'on' } })
+  await hub.settle()
+  await hub.request('setHost', { taken: [], rows: [], tools: ['mcp_execute_tool'] })
+  assert.deepEqual(await hub.toolNames(), ['mcp__demo__echo'])
+  assert.match((await hub.request('servers', {})).warnings[0].error.message, /every tool is offered directly/)
+  await hub.request('setHost', { taken: [], rows: [] })
+  assert.deepEqual(await hub.toolNames(), [])
+})
+
+test('a repeated report of the host returns only once it has been applied', async t => {
+  const server = await scriptedServer(t, { transport: 'http' })
+  const hub = createHub(t, { servers: { demo: server.entry } })
+  await hub.settle()
+  const host = { taken: [{ name: 'demo', owner: 'a row' }], rows: [] }
+  const report = () => hub.request('setHost', host).then(() => hub.toolNames())
+  assert.deepEqual(await Promise.all([report(), report()]), [[], []])
+})
+
+test('a server without tools keeps its instructions in the prompt when the others are hidden', async t => {
+  const serve = (tools, instructions) => scriptedServer(t, { transport: 'http', tools, instructions })
+  const [library, hidden] = await Promise.all([serve({}, 'Read first.'), serve(manyTools(1), 'Found by search.')])
+  const hub = createHub(t, { mcp: { mcpServers: { library: library.entry, hidden: hidden.entry }, onDemand: 'on' } })
+  await hub.settle()
+  assert.deepEqual((await hub.request('view', {})).instructions, [{ server: 'library', text: 'Read first.' }])
+})
+
 test('a permission holds only for the definition that the user saw', async t => {
   const tools = { allowed: { description: 'Before', run: () => 'ok' }, unruled: { description: 'Before', run: () => 'ok' } }
   const server = await scriptedServer(t, { transport: 'http', tools })

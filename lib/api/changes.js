@@ -7,7 +7,7 @@ const HOLD_MS = 25_000
 
 /**
  * A held request rather than an event stream, which proxies buffer.
- * @param {import('../index.js').Plugin} plugin
+ * @param {import('../plugin.js').Plugin} plugin
  * @returns {import('./route.js').Handler} answers once the revision differs from `?after=`
  */
 export function changes(plugin) {

@@ -4,7 +4,7 @@ import { loginRejection, serve } from '../host/web.js'
 import { ApiError, MAX_BODY_BYTES, badRequest, bodyTooLarge, readJson, sendJson } from './http.js'
 
 /**
- * @typedef {import('../index.js').Plugin} Plugin
+ * @typedef {import('../plugin.js').Plugin} Plugin
  * @typedef {import('../host/web.js').Request} Request
  *
  * @typedef {object} Call a request that has passed the fence

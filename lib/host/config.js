@@ -4,13 +4,12 @@ import { importHostPackage } from './packages.js'
 
 /**
  * @typedef {object} RowConfig
- * @property {number | undefined} toolCallTimeoutMs
+ * @property {unknown} toolCallTimeoutMs The hub judges it, as it does `undermind`.
  * @property {string[]} publicOrigins
  * @property {{ sandboxPort: number, servers: string[], registerTools: boolean }} apps
  * @property {false | Record<string, any> | undefined} undermind
  */
 
-const MIN_TIMEOUT_MS = 1000
 const MAX_PORT = 65535
 
 const z = (await importHostPackage('schemastery'))?.default
@@ -36,10 +35,9 @@ export const Config = z?.object({
  */
 export function readConfig(row) {
   const { toolCallTimeoutMs, publicOrigins, apps, undermind } = row ?? {}
-  const timeout = Math.floor(Number(toolCallTimeoutMs))
   const port = apps?.sandboxPort
   return {
-    toolCallTimeoutMs: Number.isSafeInteger(timeout) && timeout >= MIN_TIMEOUT_MS ? timeout : undefined,
+    toolCallTimeoutMs,
     publicOrigins: strings(publicOrigins),
     apps: {
       sandboxPort: Number.isInteger(port) && port >= 0 && port <= MAX_PORT ? port : 0,

@@ -1,6 +1,5 @@
-// The server names that dsh's own MCP stack and other plugins use.
+// The server and tool names that dsh's own MCP stack and other plugins use.
 
-import { globalToolNames } from './registry.js'
 import { Roster } from './roster.js'
 
 /** @typedef {import('./types.js').Context} Context */
@@ -12,15 +11,11 @@ const EVENTS = ['tools/change', 'internal/plugin', 'loader/partial-dispose', 'mc
 /**
  * @param {Context} ctx
  * @param {import('./tools.js').RegisteredTools} ours
- * @returns {{ name: string, reason: string }[]}
+ * @returns {Omit<import('../../types.js').HostServers, 'rows'>}
  */
-export function takenNames(ctx, ours) {
+export function neighbours(ctx, ours) {
   /** @type {Map<string, string>} */
   const owners = new Map()
-  for (const tool of globalToolNames(ctx)) {
-    const server = /^mcp__(.+?)__/.exec(tool)?.[1]
-    if (server && !ours.isShared(tool)) owners.set(server, 'another plugin')
-  }
   // These register their tools only once connected, and drop them all if we have taken one name meanwhile.
   for (const server of ctx.get('mcpManager')?.list() ?? []) {
     if (server.status?.state !== 'disabled') owners.set(server.name, "dsh's built-in MCP manager")
@@ -31,7 +26,10 @@ export function takenNames(ctx, ours) {
     const server = options.name === '@deepseek-ai/dsh-mcp-client' && (fiber?.config ?? options.config)?.serverName
     if (typeof server === 'string') owners.set(server, `the built-in MCP row "${options.id}"`)
   }
-  return [...owners].map(([name, owner]) => ({ name, reason: `The name "${name}" is in use by ${owner}` }))
+  return {
+    taken: [...owners].map(([name, owner]) => ({ name, owner })),
+    tools: ours.others().filter(name => name.startsWith('mcp_') && name !== 'mcp_auth').sort(),
+  }
 }
 
 /**

@@ -1,5 +1,7 @@
 // The parts of the tool registry that differ between hosts.
 
+import { quietly } from './roster.js'
+
 /** @typedef {import('./types.js').Context} Context */
 /** @typedef {import('./types.js').Execution} Execution */
 
@@ -50,19 +52,19 @@ export async function callNested(ctx, outer, name, args) {
 }
 
 /**
- * Whether the agent is held to a list of allowed tools, as a sub-agent may be. The host exempts tools in the agent's
- * own scope from that list and does not show it, so we ask whether a new global tool would get through.
+ * Whether a global tool of this name gets through the agent's restrictions, as a sub-agent may have. The host does not
+ * show them and exempts the agent's own scope, so we try it. Without a name, this tells that there is no allow-list.
  * @param {Context} ctx
  * @param {import('./types.js').Agent} agent
+ * @param {string} name
  */
-export function hasAllowList(ctx, agent) {
-  const { tools } = ctx
+export function inherits({ tools }, agent, name = PROBE.name) {
   // Where `schemas` is gone, an agent in Code mode is said to have `run_code` alone, whatever its programs may call.
-  if (!tools.get || (!tools.schemas && tools.get('run_code', agent))) return false
-  const dispose = tools.register(PROBE)
+  if (!tools.get || (!tools.schemas && tools.get('run_code', agent))) return true
+  const dispose = tools.get(name) ? undefined : quietly(() => tools.register({ ...PROBE, name }))
   try {
-    return tools.get(PROBE.name, agent) === undefined
+    return tools.get(name, agent) !== undefined
   } finally {
-    dispose()
+    if (dispose) quietly(dispose)
   }
 }

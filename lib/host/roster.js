@@ -80,7 +80,7 @@ export class Roster {
    * @param {Registration} registration
    */
   #add(name, { revision, register }) {
-    const held = { revision, dispose: change(() => register(this.#ctx)), loans: 0, wanted: false }
+    const held = { revision, dispose: quietly(() => register(this.#ctx)), loans: 0, wanted: false }
     this.#held.set(name, held)
     return held
   }
@@ -89,15 +89,16 @@ export class Roster {
   #remove(name) {
     const held = this.#held.get(name)
     this.#held.delete(name)
-    change(() => held?.dispose())
+    quietly(() => held?.dispose())
   }
 }
 
 /**
+ * Makes a change that is our own, and so tells nothing about other plugins.
  * @template T
  * @param {() => T} work
  */
-function change(work) {
+export function quietly(work) {
   Roster.isChanging = true
   try {
     return work()

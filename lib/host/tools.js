@@ -1,8 +1,8 @@
 // Our servers' tools in the host's registry. The shared ones are registered once, for all agents. An agent that is
 // offered something else gets what is missing in its own scope, and a mask over what it may not see.
 
-import { hasAllowList } from './registry.js'
-import { Roster } from './roster.js'
+import { globalToolNames, inherits } from './registry.js'
+import { Roster, quietly } from './roster.js'
 
 /** @import { Registration } from './roster.js' */
 /** @import { Agent, Context, Dispose } from './types.js' */
@@ -21,9 +21,9 @@ export class RegisteredTools {
     this.#shared = new Roster(ctx)
   }
 
-  /** @param {string} name */
-  isShared(name) {
-    return this.#shared.has(name)
+  /** The names of the other tools that every agent inherits. */
+  others() {
+    return globalToolNames(this.#ctx).filter(name => !this.#shared.has(name))
   }
 
   /**
@@ -40,17 +40,33 @@ export class RegisteredTools {
    * @param {Map<string, Registration> | undefined} tools
    */
   offer(agent, tools) {
-    const scope = this.#scopeOf(agent)
-    const deny = tools ? this.#shared.names().filter(name => !tools.has(name)) : []
-    if (deny.length !== scope.masked.size || !deny.every(name => scope.masked.has(name))) {
-      const unmask = deny.length > 0 ? agent.ctx.tools.restrict({ deny }) : undefined
-      scope.unmask?.()
-      Object.assign(scope, { masked: new Set(deny), unmask })
-    }
+    this.#mask(agent, tools ? this.#shared.names().filter(name => !tools.has(name)) : [])
 
     const own = new Map([...tools ?? []].filter(([name, { revision }]) => this.#shared.revisionOf(name) !== revision))
-    if (own.size > 0 && hasAllowList(this.#ctx, agent)) own.clear()
-    scope.roster.match(own)
+    // A tool in the agent's own scope would get past its allow-list, and shadow another plugin's of the same name.
+    if (own.size > 0 && !inherits(this.#ctx, agent)) own.clear()
+    if (own.size > 0) for (const name of this.others()) own.delete(name)
+    this.#scopeOf(agent).roster.match(own)
+  }
+
+  /**
+   * Whether the host keeps this tool from the agent, which the broker must then do too. An allow-list cannot name a
+   * hidden tool, so one that admits the broker admits those.
+   * @param {Agent} agent
+   * @param {string} name
+   */
+  isDenied(agent, name) {
+    const { roster, masked } = this.#scopeOf(agent)
+    if (roster.has(name)) return false
+    if (this.#shared.has(name) && !masked.has(name)) return !inherits(this.#ctx, agent, name)
+
+    // Our own mask only says that the tool is hidden here.
+    if (masked.has(name)) this.#mask(agent, [])
+    try {
+      return !inherits(this.#ctx, agent, name) && inherits(this.#ctx, agent)
+    } finally {
+      this.#mask(agent, [...masked])
+    }
   }
 
   /**
@@ -65,6 +81,20 @@ export class RegisteredTools {
     const scope = agent && this.#scopeOf(agent)
     const inherited = this.#shared.revisionOf(name) === registration.revision && !scope?.masked.has(name)
     return (scope && !inherited ? scope.roster : this.#shared).lend(name, registration, use)
+  }
+
+  /**
+   * @param {Agent} agent
+   * @param {string[]} deny
+   */
+  #mask(agent, deny) {
+    const scope = this.#scopeOf(agent)
+    if (deny.length === scope.masked.size && deny.every(name => scope.masked.has(name))) return
+    quietly(() => {
+      const unmask = deny.length > 0 ? agent.ctx.tools.restrict({ deny }) : undefined
+      scope.unmask?.()
+      Object.assign(scope, { masked: new Set(deny), unmask })
+    })
   }
 
   /** @param {Agent} agent */

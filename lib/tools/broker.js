@@ -33,6 +33,7 @@ export async function executeTool(plugin, args, exec) {
   const name = toolName(args)
   const inner = args.arguments ?? {}
   const tool = await plugin.requireHub().request('toolDefinition', { name, workspace: workspaceOf(agent) }, { signal })
+  if (agent && tools.isDenied(agent, name)) throw new Error(`This agent may not use ${name}. Go on without it.`)
   if (!allowsNestedCalls(ctx)) return callServerTool(plugin, tool, inner, exec)
 
   // Nested under its real name, the call meets other plugins' guards and approvals.

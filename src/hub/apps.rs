@@ -12,7 +12,7 @@ use tokio::task::spawn_blocking;
 use super::Hub;
 use super::call::{Call, Origin};
 use super::link::Link;
-use super::offer::Source;
+use super::offer::{Offer, Source};
 use super::requester::Requester;
 use super::scope::{Place, Target};
 use super::server::{Role, Server};
@@ -147,7 +147,8 @@ impl Hub {
             }
             pending |= matches!(*server.link.borrow(), Link::Connecting);
         }
-        Ok(AppList { apps: servers.iter().flat_map(apps_of).collect(), pending })
+        let offer = self.offer(place.workspace.as_deref()).await?;
+        Ok(AppList { apps: servers.iter().flat_map(|server| apps_of(server, &offer)).collect(), pending })
     }
 
     /// The App of a tool that has just been called. If a built-in row owns the tool, its server is listed now.
@@ -159,7 +160,8 @@ impl Hub {
                 server.settle(LISTING_PATIENCE).await;
             }
         }
-        Ok(servers.iter().flat_map(apps_of).find(|app| app.name == name))
+        let offer = self.offer(workspace.as_deref()).await?;
+        Ok(servers.iter().flat_map(|server| apps_of(server, &offer)).find(|app| app.name == name))
     }
 
     pub async fn open_app(self: &Arc<Self>, input: OpenApp, requester: &Requester) -> Result<OpenedApp> {
@@ -293,12 +295,12 @@ impl Hub {
     }
 }
 
-fn apps_of(server: &Arc<Server>) -> Vec<AppTool> {
+fn apps_of(server: &Arc<Server>, offer: &Offer) -> Vec<AppTool> {
     let Some(Source { entry, stock, .. }) = Source::of(server) else { return Vec::new() };
     let apps = stock.catalog.tools.iter().filter_map(|tool| {
         Some(AppTool {
             resource_uri: tool.app_uri.clone()?,
-            name: public_name(&entry, &tool.name),
+            name: offer.name_of(&entry, &tool.name),
             server: entry.name.clone(),
             server_id: entry.id.clone(),
             tool: tool.name.clone(),

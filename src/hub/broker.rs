@@ -17,6 +17,7 @@ use crate::error::{Code, Error, Result};
 use crate::log::excerpt;
 use crate::tools::{Document, Index};
 
+pub(super) const NAMES: [&str; 3] = ["mcp_search_tools", "mcp_describe_tool", "mcp_execute_tool"];
 const DEFAULT_LIMIT: usize = 10;
 const MAX_LIMIT: usize = 50;
 /// How many matches come with enough detail to be called at once.
@@ -106,9 +107,10 @@ pub(super) fn definitions(offer: &Offer) -> Vec<Definition> {
         description: description.into(),
         parameters: json!({ "type": "object", "properties": properties, "required": required }).to_string(),
     };
+    let [search, describe, execute] = NAMES;
     vec![
         define(
-            "mcp_search_tools",
+            search,
             &format!(
                 "Find tools of the connected MCP servers, which are not listed up front. Search before concluding \
                  that something cannot be done, once for each step of a task. The best matches come with a \
@@ -127,13 +129,13 @@ pub(super) fn definitions(offer: &Offer) -> Vec<Definition> {
             &[],
         ),
         define(
-            "mcp_describe_tool",
+            describe,
             "Get an MCP tool's whole description and input schema, when its signature is not enough.",
             json!({ "name": name }),
             &["name"],
         ),
         define(
-            "mcp_execute_tool",
+            execute,
             "Call an MCP tool that mcp_search_tools found.",
             json!({
                 "name": name,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Hub;
 use super::server::{Gate, Role, Wanted};
+use super::{Hub, broker};
 use crate::config::{self, Problem};
 use crate::error::Result;
 
@@ -15,14 +15,18 @@ use crate::error::Result;
 pub struct Host {
     pub taken: Vec<TakenName>,
     pub rows: Vec<HostRow>,
+    /// The MCP tools that other plugins have registered for every agent.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub tools: Vec<String>,
 }
 
 #[derive(PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TakenName {
     pub name: String,
-    /// A sentence that says who has it.
-    pub reason: String,
+    /// Who has it, as the end of a sentence.
+    pub owner: String,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -39,7 +43,16 @@ pub struct HostRow {
 
 impl Host {
     pub(super) fn conflict(&self, name: &str) -> Option<Gate> {
-        self.taken.iter().find(|taken| taken.name == name).map(|taken| Gate::Conflict(taken.reason.clone()))
+        let owner = self.taken.iter().find(|taken| taken.name == name).map(|taken| taken.owner.as_str());
+        let prefix = format!("mcp__{name}__");
+        let owner =
+            owner.or_else(|| self.tools.iter().any(|tool| tool.starts_with(&prefix)).then_some("another plugin"))?;
+        Some(Gate::Conflict(format!("The name \"{name}\" is in use by {owner}")))
+    }
+
+    /// Whether another plugin has the broker's names. A tool that we hid would then be out of the model's reach.
+    pub(super) fn has_broker(&self) -> bool {
+        self.tools.iter().any(|tool| broker::NAMES.contains(&tool.as_str()))
     }
 
     pub(super) fn wanted(&self, problems: &mut Vec<Problem>) -> Vec<Wanted> {
@@ -49,8 +62,8 @@ impl Host {
             match config::host_entry(&row.name, &row.config) {
                 Ok(entry) => wanted.push(Wanted { entry, role, gate: None }),
                 Err(error) => {
-                    let file = "cordis.patch.yml".into();
-                    problems.push(Problem { id: None, name: Some(row.name.clone()), file, line: None, error });
+                    let problem = Problem::in_file("cordis.patch.yml".into(), error);
+                    problems.push(Problem { name: Some(row.name.clone()), ..problem });
                 }
             }
         }
@@ -60,6 +73,8 @@ impl Host {
 
 impl Hub {
     pub async fn set_host(self: &Arc<Self>, host: Host) -> Result<()> {
+        // A repeated report must not return while the first is still being applied.
+        let _in_order = self.in_order.lock().await;
         if *self.scopes.lock().host == host {
             return Ok(());
         }

@@ -54,7 +54,8 @@ pub struct Hub {
     scopes: Mutex<Scopes>,
     loaded: OnceCell<()>,
     reconciling: tokio::sync::Mutex<()>,
-    counting: tokio::sync::Mutex<()>,
+    /// Applies what the host reports in the order of its reports.
+    in_order: tokio::sync::Mutex<()>,
     watcher: Mutex<Option<Result<Watcher>>>,
 }
 
@@ -66,7 +67,7 @@ impl Hub {
             services: Arc::new(Services::new(options, Events::new(sink))),
             loaded: OnceCell::new(),
             reconciling: tokio::sync::Mutex::default(),
-            counting: tokio::sync::Mutex::default(),
+            in_order: tokio::sync::Mutex::default(),
             watcher: Mutex::default(),
         });
         let events = hub.services.events.clone();

@@ -1,5 +1,6 @@
 //! Which tools an agent in a workspace gets. The answer comes from catalogs, never from live connections.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::server::{Role, Server, Stock};
 use crate::config::OnDemand;
 use crate::entry::{Entry, Rule};
 use crate::error::Result;
-use crate::tools::{Tool, public_name};
+use crate::tools::{Tool, hashed_name, public_name};
 
 /// Beyond either of these, `onDemand: "auto"` offers tools through the broker.
 const MAX_DIRECT_TOOLS: usize = 100;
@@ -29,7 +30,12 @@ pub struct Offer {
     pub brokered: bool,
     pub search: SearchIndex,
     on_demand: OnDemand,
+    displaced: Displaced,
 }
+
+/// The tools, by server id, whose public name is another tool's.
+#[derive(Default)]
+struct Displaced(HashMap<String, HashSet<String>>);
 
 #[derive(Clone)]
 pub struct Source {
@@ -76,15 +82,36 @@ impl Source {
     }
 }
 
+impl Displaced {
+    /// `b__c` of `a` and `c` of `a__b` spell one name, which the longer server name keeps. Rules play no part, so that
+    /// switching a tool off never hands its name to another.
+    fn among<'a>(sources_by_name: impl DoubleEndedIterator<Item = &'a Source>) -> Self {
+        let (mut displaced, mut names) = (Self::default(), HashSet::new());
+        for Source { entry, stock, .. } in sources_by_name.rev() {
+            for tool in stock.catalog.tools.iter().rev().filter(|tool| !names.insert(public_name(entry, &tool.name))) {
+                displaced.0.entry(entry.id.clone()).or_default().insert(tool.name.clone());
+            }
+        }
+        displaced
+    }
+
+    fn name_of(&self, entry: &Entry, tool: &str) -> String {
+        let is_displaced = self.0.get(&entry.id).is_some_and(|tools| tools.contains(tool));
+        if is_displaced { hashed_name(entry, tool) } else { public_name(entry, tool) }
+    }
+}
+
 impl Offer {
     fn new(serial: u32, sources: Vec<Source>, on_demand: OnDemand) -> Self {
+        let served = || sources.iter().filter(|source| source.server.offers_tools());
+        let displaced = Displaced::among(served());
         let mut tools = IndexMap::new();
-        for source in sources.iter().filter(|source| source.server.role != Role::CardsOnly) {
+        for source in served() {
             for tool in source.stock.catalog.tools.iter().filter(|tool| tool.for_model) {
                 let rule = source.rule(tool);
                 if rule != Rule::Off {
                     let offered = Offered { source: source.clone(), tool: tool.clone(), rule };
-                    tools.entry(public_name(&source.entry, &tool.name)).or_insert(offered);
+                    tools.insert(displaced.name_of(&source.entry, &tool.name), offered);
                 }
             }
         }
@@ -95,7 +122,12 @@ impl Offer {
             OnDemand::Auto => tools.len() > MAX_DIRECT_TOOLS || bytes() > MAX_DIRECT_BYTES,
         };
         let brokered = wanted && tools.values().any(|offered| !offered.source.always_loads());
-        Self { serial, sources, tools, brokered, search: SearchIndex::default(), on_demand }
+        Self { serial, sources, tools, brokered, search: SearchIndex::default(), on_demand, displaced }
+    }
+
+    /// The public name of a tool, whether or not it is on offer.
+    pub fn name_of(&self, entry: &Entry, tool: &str) -> String {
+        self.displaced.name_of(entry, tool)
     }
 
     pub fn is_direct(&self, source: &Source) -> bool {
@@ -132,7 +164,7 @@ impl Hub {
         }
         let mut sources: Vec<_> = scopes.visible(workspace).filter_map(Source::of).collect();
         sources.sort_by(|a, b| a.entry.name.cmp(&b.entry.name));
-        let on_demand = scopes.global.layer.on_demand;
+        let on_demand = if scopes.host.has_broker() { OnDemand::Off } else { scopes.global.layer.on_demand };
         // Most workspaces add nothing, and so share one offer and one search index.
         let known = scopes.workspaces.values().chain([&scopes.global]).filter_map(|scope| scope.offer.as_ref());
         let offer = match known.map(|(_, offer)| offer).find(|offer| offer.is_of(&sources, on_demand)) {

@@ -108,7 +108,7 @@ impl Hub {
         let (layer, mut problems) = keep_last_good(config.load_user(), last, config.user_file());
         let undermind = config::undermind::entry(&options.home, layer.undermind.as_ref(), options.undermind.as_ref());
         let undermind = undermind.unwrap_or_else(|error| {
-            problems.push(Problem { name: Some("undermind".into()), ..file_problem(config.user_file(), error) });
+            problems.push(Problem { name: Some("undermind".into()), ..Problem::in_file(config.user_file(), error) });
             let scopes = self.scopes.lock();
             let mut entries = scopes.global.servers.iter().map(|server| server.entry());
             entries.find(|entry| entry.preset.is_some()).map(Arc::unwrap_or_clone)
@@ -134,7 +134,8 @@ impl Hub {
         let config = &self.services.config;
         let file = config::workspace_files(workspace).swap_remove(0);
         let (layer, mut problems) = keep_last_good(config.load_workspace(workspace), last, file);
-        let trust = config.trusted(workspace).map_err(|error| problems.push(file_problem(config.trust_file(), error)));
+        let trust =
+            config.trusted(workspace).map_err(|error| problems.push(Problem::in_file(config.trust_file(), error)));
         let (host, globals) = {
             let scopes = self.scopes.lock();
             let open = scopes.global.servers.iter().filter(|server| server.gate.is_none());
@@ -163,7 +164,7 @@ impl Hub {
 fn keep_last_good(loaded: Result<Layer>, last: &Layer, file: PathBuf) -> (Layer, Vec<Problem>) {
     let mut layer = match loaded {
         Ok(layer) => layer,
-        Err(error) => return (last.clone(), vec![file_problem(file, error)]),
+        Err(error) => return (last.clone(), vec![Problem::in_file(file, error)]),
     };
     let problems = std::mem::take(&mut layer.problems);
     let broken: HashSet<_> = problems.iter().filter_map(|problem| problem.name.as_ref()).collect();
@@ -183,6 +184,8 @@ fn global_conflict(name: &str) -> Gate {
     Gate::Conflict(format!("A global MCP server is already named \"{name}\""))
 }
 
-fn file_problem(file: PathBuf, error: Error) -> Problem {
-    Problem { id: None, name: None, file, line: None, error }
+impl Problem {
+    pub(super) fn in_file(file: PathBuf, error: Error) -> Self {
+        Self { id: None, name: None, file, line: None, error }
+    }
 }

@@ -49,6 +49,13 @@ impl Scopes {
         self.workspaces.get(path?)
     }
 
+    /// Has a spelling looked up again: since its last agent left, the folder may have been made, or a link moved.
+    fn forget_if_unused(&mut self, spelling: &Path) {
+        if self.workspace(self.real_paths.get(spelling).map(PathBuf::as_path)).is_some_and(|scope| scope.users == 0) {
+            self.real_paths.remove(spelling);
+        }
+    }
+
     pub fn all_servers(&self) -> impl Iterator<Item = &Arc<Server>> {
         self.workspaces.values().chain([&self.global]).flat_map(|scope| &scope.servers)
     }
@@ -146,7 +153,10 @@ impl Hub {
 
     async fn count_user(self: &Arc<Self>, workspace: &Path, change: isize) -> Result<()> {
         // The lock is fair, so a close cannot overtake the open that is still loading the workspace.
-        let _in_order = self.counting.lock().await;
+        let _in_order = self.in_order.lock().await;
+        if change > 0 {
+            self.scopes.lock().forget_if_unused(workspace);
+        }
         let real = self.enter(Some(workspace)).await?;
         let (users, servers) = self.with_scope(real.as_deref(), |scope| {
             scope.users = scope.users.saturating_add_signed(change);
@@ -165,7 +175,8 @@ impl Hub {
     /// Waits for the servers in a view that have no catalog yet.
     pub async fn settle(self: &Arc<Self>, input: Settle) -> Result<()> {
         let workspace = self.enter(input.workspace.as_deref()).await?;
-        let servers: Vec<_> = self.scopes.lock().visible(workspace.as_deref()).filter(offers_tools).cloned().collect();
+        let servers: Vec<_> =
+            self.scopes.lock().visible(workspace.as_deref()).filter(|server| server.offers_tools()).cloned().collect();
         servers.iter().for_each(Server::start_if_due);
         let patience = Duration::from_millis(input.timeout_ms.into());
         join_all(servers.iter().map(|server| server.settle(patience))).await;
@@ -174,14 +185,16 @@ impl Hub {
 
     pub(super) fn start_due(&self, servers: &[Arc<Server>]) {
         if !self.services.options.passive {
-            servers.iter().filter(offers_tools).for_each(Server::start_if_due);
+            servers.iter().filter(|server| server.offers_tools()).for_each(Server::start_if_due);
         }
     }
 }
 
-/// The built-in client runs the others itself; we start a second copy only for a browser that wants their Apps.
-fn offers_tools(server: &&Arc<Server>) -> bool {
-    server.role != Role::CardsOnly
+impl Server {
+    /// The built-in client runs the others itself; we start a second copy only for a browser that wants their Apps.
+    pub(super) fn offers_tools(&self) -> bool {
+        self.role != Role::CardsOnly
+    }
 }
 
 fn no_such_server(name: &str) -> Error {

@@ -17,7 +17,7 @@ use crate::config::{self, OnDemand, Problem};
 use crate::entry::{Rule, Spec};
 use crate::error::{Code, Error, Result};
 use crate::log::Step;
-use crate::tools::{Change, Rejected, public_name};
+use crate::tools::{Change, Rejected};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -135,9 +135,11 @@ impl Hub {
                 exclude: own.map(|scope| scope.layer.exclude.clone()).unwrap_or_default(),
                 disabled: own.map(|scope| scope.layer.disabled.clone()).unwrap_or_default(),
             };
-            (both().flat_map(|scope| &scope.servers).cloned().collect::<Vec<_>>(), overview)
+            let is_listed = |server: &&Arc<Server>| !repeats_a_conflict(server, &scopes.global.servers);
+            (both().flat_map(|scope| &scope.servers).filter(is_listed).cloned().collect::<Vec<_>>(), overview)
         };
         overview.problems.extend(self.watch_problem());
+        overview.warnings.extend(self.broker_warning());
         overview.servers = join_all(servers.iter().map(|server| self.describe(server, workspace.as_deref()))).await;
         Ok(overview)
     }
@@ -162,9 +164,10 @@ impl Hub {
     /// What the catalog holds now, whatever the rules. It starts nothing.
     pub async fn tools(self: &Arc<Self>, target: Target) -> Result<ServerTools> {
         let Some(source) = Source::of(&self.find(&target).await?) else { return Ok(ServerTools::default()) };
+        let offer = self.offer(source.entry.workspace.as_deref().or(target.workspace.as_deref())).await?;
         let catalog = &source.stock.catalog;
         let tools = catalog.tools.iter().map(|tool| {
-            let name = public_name(&source.entry, &tool.name);
+            let name = offer.name_of(&source.entry, &tool.name);
             ToolView {
                 tokens: tokens(definition_bytes(&name, tool)),
                 name,
@@ -195,6 +198,18 @@ impl Hub {
     /// Takes a changed definition as seen, which restores the tool's standing permission.
     pub async fn accept_tool(self: &Arc<Self>, input: ToolTarget) -> Result<()> {
         self.find(&input.target).await?.accept_tool(&input.tool).await
+    }
+
+    fn broker_warning(&self) -> Option<Problem> {
+        let scopes = self.scopes.lock();
+        (scopes.host.has_broker() && scopes.global.layer.on_demand != OnDemand::Off).then(|| {
+            let error = Error::new(
+                Code::Conflict,
+                "Another plugin has the on-demand tools' names, so every tool is offered directly",
+            )
+            .next_step("Remove that plugin, or set `onDemand` to `off`");
+            Problem::in_file(self.services.config.user_file(), error)
+        })
     }
 
     pub(super) async fn describe(&self, server: &Arc<Server>, workspace: Option<&Path>) -> ServerView {
@@ -232,6 +247,13 @@ impl Hub {
             last_tool_ok_at,
         }
     }
+}
+
+/// A built-in row is named in the error of the server that gave way to it, so it needs no line of its own.
+fn repeats_a_conflict(row: &Server, globals: &[Arc<Server>]) -> bool {
+    let gave_way =
+        |ours: &Arc<Server>| matches!(ours.gate, Some(Gate::Conflict(_))) && ours.entry().name == row.entry().name;
+    !row.offers_tools() && row.gate.is_none() && globals.iter().any(gave_way)
 }
 
 fn status(gate: Option<&Gate>, link: &Link, error: Option<&Error>, auth: Option<&AuthStatus>) -> Status {

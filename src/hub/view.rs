@@ -1,5 +1,6 @@
 //! An offer as the host needs it: what to register, and what to put in the prompt.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -60,8 +61,8 @@ pub struct ToolDefinition {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Broker {
     pub definitions: Vec<Definition>,
-    /// The tools whose brokered calls may overlap.
-    pub read_only: Vec<String>,
+    /// Every tool that it reaches, and whether that tool is read-only.
+    pub read_only: HashMap<String, bool>,
 }
 
 #[derive(Serialize)]
@@ -98,8 +99,7 @@ impl Hub {
     pub async fn view(self: &Arc<Self>, input: Place) -> Result<View> {
         let offer = self.offer(input.workspace.as_deref()).await?;
         let direct = || offer.tools.iter().filter(|(_, offered)| offer.is_direct(&offered.source));
-        let read_only =
-            || offer.tools.iter().filter(|(_, offered)| offered.tool.read_only).map(|(name, _)| name.clone());
+        let read_only = || offer.tools.iter().map(|(name, offered)| (name.clone(), offered.tool.read_only));
         let broker = offer
             .brokered
             .then(|| Broker { definitions: broker::definitions(&offer), read_only: read_only().collect() });
@@ -173,9 +173,10 @@ fn verbatim(tool: &RawValue) -> Option<(String, String)> {
     Some((description.unwrap_or_default(), serde_json::to_string(&input_schema).ok()?))
 }
 
-/// Those of direct servers; a hidden server's come with its search results.
+/// A hidden server's come with its search results instead, unless it has no tool for a search to find.
 fn instructions(offer: &Offer) -> Vec<Instructions> {
-    let direct = offer.sources.iter().filter(|source| source.server.role == Role::Ours && offer.is_direct(source));
+    let ours = offer.sources.iter().filter(|source| source.server.role == Role::Ours);
+    let direct = ours.filter(|source| offer.is_direct(source) || source.stock.catalog.tools.is_empty());
     let given: Vec<_> = direct
         .filter_map(|source| Some((&source.entry.name, source.stock.catalog.listing.instructions.as_deref()?.trim())))
         .filter(|(_, text)| !text.is_empty())

@@ -25,7 +25,7 @@ impl Hub {
     /// Without a watcher everything works but live edits, and people should know.
     pub(super) fn watch_problem(&self) -> Option<Problem> {
         let error = self.watcher.lock().as_ref()?.as_ref().err()?.clone();
-        Some(Problem { id: None, name: None, file: self.services.config.user_file(), line: None, error })
+        Some(Problem::in_file(self.services.config.user_file(), error))
     }
 
     fn new_watcher(self: &Arc<Self>) -> Result<Watcher> {

@@ -12,10 +12,15 @@ pub fn public_name(entry: &Entry, tool: &str) -> String {
         return preset.tool_prefix.clone() + &replace_others(tool, b"_");
     }
     let joined = format!("mcp__{}__{tool}", entry.name);
-    let mut name = replace_others(&joined, b"_-");
-    if name == joined && name.len() <= MAX_LENGTH {
-        return name;
+    if joined.len() <= MAX_LENGTH && replace_others(&joined, b"_-") == joined {
+        return joined;
     }
+    hashed_name(entry, tool)
+}
+
+/// A name that no other server or tool spells.
+pub fn hashed_name(entry: &Entry, tool: &str) -> String {
+    let mut name = replace_others(&format!("mcp__{}__{tool}", entry.name), b"_-");
     name.truncate(MAX_LENGTH - HASH_LENGTH - 1);
     format!("{name}_{}", &sha256_hex([entry.name.as_str(), tool])[..HASH_LENGTH])
 }

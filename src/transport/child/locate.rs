@@ -86,9 +86,9 @@ fn find(command: &str, folders: &Folders, cwd: &Path) -> Option<PathBuf> {
 fn not_found(command: &str, folders: &Folders, cwd: &Path) -> Error {
     let file = cwd.join(command);
     let (cause, next_step) = if is_name(command) {
-        // The list is long, so it comes last.
+        // The list is long, so it has a line of its own, which an overview leaves out.
         let sought: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
-        let next_step = format!("Install it, or give its full path. It was sought in: {}", sought.join(", "));
+        let next_step = format!("Install it, or give its full path.\nIt was sought in: {}", sought.join(", "));
         (format!("The command `{command}` was not found"), next_step)
     } else if file.exists() {
         (format!("{} is not executable", file.display()), "Make it so, or make its interpreter the command".into())
