@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { after, test } from 'node:test'
 import { until } from '../support/hub.js'
 import { IMAGE, puppet } from '../support/puppet.js'
-import { createRegistry, importHost } from '../support/registry.js'
+import { addPerson, createRegistry, importHost } from '../support/registry.js'
 
 const BROKER = ['mcp_describe_tool', 'mcp_execute_tool', 'mcp_search_tools']
 const text = value => ({ type: 'text', text: value })
@@ -25,6 +25,7 @@ const host = await createRegistry({
 after(() => host.close())
 const agent = await host.createAgent()
 const execute = (name, args, extra) => agent.call('mcp_execute_tool', { name, arguments: args }, extra)
+const mode = name => host.ctx.tools.executionMode({ name: 'mcp_execute_tool', arguments: { name }, agent }).kind
 
 test('past 100 tools only the broker and alwaysLoad servers are registered', () => {
   const { names } = agent.firstRequest
@@ -58,7 +59,6 @@ test('calls of one hidden tool overlap, and leave the request as it was', async 
     words,
   )
   assert.deepEqual(await agent.request(), agent.firstRequest)
-  const mode = name => host.ctx.tools.executionMode({ name: 'mcp_execute_tool', arguments: { name }, agent }).kind
   assert.deepEqual([mode('mcp__big__whoami'), mode('mcp__big__echo')], ['parallel', 'exclusive'])
 })
 
@@ -76,9 +76,28 @@ test("it reaches nothing that the agent may not see, and none of the host's tool
   host.write('masked/.dsh/dshmm/mcp.json', { exclude: ['near'] })
   const masked = await host.createAgent({ cwd: `${host.root}/masked` })
   assert.match((await masked.call('mcp_execute_tool', { name: 'mcp__near__whoami' })).text, /There is no MCP tool/)
+})
 
-  const restricted = await host.createAgent({ setup: ({ ctx }) => ctx.tools.restrict({ deny: ['mcp__near__whoami'] }) })
-  assert.match((await restricted.call('mcp_execute_tool', { name: 'mcp__near__whoami' })).text, /unknown tool/)
+test("the host's restrictions hold, and an allow-list that admits the broker admits hidden tools", async () => {
+  for (const filter of [{ deny: ['mcp__near__whoami'] }, { allow: ['mcp_execute_tool'] }]) {
+    const restricted = await host.createAgent({ setup: ({ ctx }) => ctx.tools.restrict(filter) })
+    assert.match((await restricted.call('mcp_execute_tool', { name: 'mcp__near__whoami' })).text, /may not use/)
+    assert.match((await restricted.call('mcp_execute_tool', { name: 'mcp__big__whoami' })).text, /"pid"/)
+  }
+})
+
+test('a hidden tool that is called by its own name says how to call it', async () => {
+  assert.match((await agent.call('mcp__big__echo', { text: 'hi' })).text, /unknown tool.*through mcp_execute_tool/)
+  assert.doesNotMatch((await agent.call('mcp__big__hang')).text, /mcp_execute_tool/)
+})
+
+test('calls overlap only if the tool is read-only in every workspace that has its name', async t => {
+  const big = puppet({ careful: true, padding: 120 })
+  host.write('other/.dsh/dshmm/mcp.json', { exclude: ['big'], mcpServers: { big } })
+  await addPerson(host, () => 'Allow')
+  const other = await host.createAgent({ cwd: `${host.root}/other` })
+  t.after(() => other.dispose())
+  assert.equal(mode('mcp__big__whoami'), 'exclusive')
 })
 
 test('a wrong name gets the nearest ones, and a missing one is named', async () => {
@@ -113,4 +132,24 @@ test('a change of onDemand applies to agents that are already running', async ()
   host.writeMcp({ mcpServers, onDemand: 'off' })
   await until(() => agent.names().includes('mcp__big__echo'))
   assert.ok(!(await agent.request()).names.includes('mcp_search_tools'))
+})
+
+test('a tool that was denied to an agent stays so once it is hidden, here or everywhere', async () => {
+  const small = { mcpServers: { near: puppet() } }
+  host.writeMcp(small)
+  await until(() => !host.names().includes('mcp__big__echo'))
+  const setup = ({ ctx }) => ctx.tools.restrict({ deny: ['mcp__near__whoami'] })
+  const here = await host.createAgent({ cwd: `${host.root}/other`, setup })
+  const everywhere = await host.createAgent({ setup })
+  async function check(restricted) {
+    const before = await restricted.request()
+    const run = (name, args = {}) => restricted.call('mcp_execute_tool', { name, arguments: args })
+    assert.match((await run('mcp__near__whoami')).text, /may not use/)
+    assert.equal((await run('mcp__near__echo', { text: 'hi' })).text, 'hi')
+    assert.deepEqual(await restricted.request(), before)
+  }
+  await check(here)
+  host.writeMcp({ ...small, onDemand: 'on' })
+  await until(() => everywhere.names().includes('mcp_execute_tool'))
+  await check(everywhere)
 })

@@ -7,6 +7,7 @@ import { delimiter, dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { createDsh } from '../support/dsh.js'
+import { until } from '../support/hub.js'
 import { call, script, systemPrompt, toolNames, toolResults } from '../support/model.js'
 import { IMAGE, isRunning, journalOf, puppet } from '../support/puppet.js'
 
@@ -80,12 +81,19 @@ test('a broken entry and a server that never answers cost only themselves', asyn
   )
   assert.equal(results[0], 'hi')
   for (const part of [/"connecting"/, /no-such-command/, /empty/]) assert.match(results[1], part)
-  assert.deepEqual(
-    journalOf(journal)
-      .map(line => isRunning(line.split(' ')[1]))
-      .filter(Boolean),
-    [],
-  )
+  // It was killed as dsh ended, and is listed until the system has collected it.
+  const [, pid] = journalOf(journal)[0].split(' ')
+  await until(() => !isRunning(pid), 'the silent server to end')
+})
+
+test('long numbers reach the server with the digits that the model wrote, directly and through the broker', async t => {
+  const mcpServers = { near: puppet({}, { alwaysLoad: true }), far: puppet() }
+  const dsh = await open(t, { mcp: { mcpServers, onDemand: 'on' } })
+  const args = '{"id":7300000000000000123,"rows":[{"price":12345678.123456789012}]}'
+  const brokered = name => `CALL mcp_execute_tool {"name":"${name}","arguments":${args}}`
+  const calls = [`CALL mcp__near__verbatim ${args}`, brokered('mcp__near__verbatim'), brokered('mcp__far__verbatim')]
+  const { results } = await succeed(dsh, script(calls))
+  assert.deepEqual(results.map(line => /"arguments":(.*?\]\})/.exec(line)?.[1] ?? line), [args, args, args])
 })
 
 test("a global server gets nothing from the project's .env or the start directory, and no secrets", async t => {

@@ -53,6 +53,8 @@ test('a prompt is a command that takes values in order, quoted or by name', asyn
   assert.deepEqual(await argumentsOf('a.js'), { file: 'a.js' })
   assert.deepEqual(await argumentsOf(`"my file.js" it's speed, x=1`), { file: 'my file.js', focus: "it's speed, x=1" })
   assert.deepEqual(await argumentsOf('focus="the tests" C:\\a.js'), { focus: 'the tests', file: 'C:\\a.js' })
+  const code = 'if x:\n    print("a",  "b" )'
+  assert.deepEqual(await argumentsOf(`a.py ${code}`), { file: 'a.py', focus: code })
   assert.deepEqual(await run('/mcp__docs__code_review'), {
     kind: 'error',
     text: '"file" is missing. Usage: /mcp__docs__code_review <file> [focus]',

@@ -1,10 +1,10 @@
 // Workspaces in the real registry: isolation, masks, the trust question and the /mcp command.
 
 import assert from 'node:assert/strict'
-import { readdirSync } from 'node:fs'
+import { readdirSync, symlinkSync, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, beforeEach, test } from 'node:test'
-import { signIn, startOAuthServer } from '../fixtures/oauth-server.js'
+import { authorize, signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { until } from '../support/hub.js'
 import { isRunning, journalOf, puppet } from '../support/puppet.js'
 import { addPerson, createRegistry, importHost } from '../support/registry.js'
@@ -131,6 +131,8 @@ test('/mcp shows each server with its error, retries one, and explains itself', 
   const { text } = await mcp(agent)
   assert.match(text, /shared: connected, \d+ tools/)
   assert.match(text, /broken: error.*no-such-command-anywhere/)
+  assert.equal(text.split('\n').length, 3, 'one line for each server')
+  assert.match((await mcp(agent, 'status broken')).text, /\nIt was sought in: /)
   assert.match((await mcp(agent, 'retry shared')).text, /shared: connected/)
   assert.match((await mcp(agent, 'retry nobody')).text, /There is no MCP server "nobody"/)
   for (const input of ['dance', 'login', 'constructor x']) {
@@ -150,6 +152,20 @@ test("/mcp signs in to a workspace's server and out again, and leaves no token i
   assert.deepEqual(readdirSync(cwd), ['.mcp.json'])
   assert.equal((await mcp(agent, 'logout vault')).kind, 'success')
   assert.deepEqual(serversOf((await agent.request()).names), ['shared'])
+
+  const pasted = await authorize((await mcp(agent, 'login vault')).text.split('\n').at(-1))
+  assert.match((await mcp(agent, `login vault ${pasted}`)).text, /^vault: connected/)
+})
+
+test('a link that has moved leads to the servers of its new folder', async () => {
+  const cwd = join(host.root, 'current')
+  for (const label of ['blue', 'green']) {
+    symlinkSync(project(label).cwd, cwd, 'junction')
+    const agent = await host.createAgent({ cwd })
+    assert.equal((await whoami(agent)).label, label)
+    await agent.dispose()
+    unlinkSync(cwd)
+  }
 })
 
 test("unloading takes back what was put in the agents' own scopes", async () => {

@@ -35,7 +35,7 @@ function mcpCommand(plugin, name) {
   return defineCommand({
     name,
     description: 'Show the MCP servers, sign in, retry, or trust those of this workspace',
-    hint: '[login <server> | logout <server> | retry <server> | trust]',
+    hint: '[status <server> | login <server> | logout <server> | retry <server> | trust]',
     run: (invocation, usage) => runMcp(plugin, invocation, usage),
   })
 }

@@ -24,6 +24,7 @@ export async function runMcp(plugin, invocation, usage) {
     if (action === '' || action === 'status') return status(plugin, workspace)
     if (action === 'trust') return trust(plugin, invocation)
   } else if (extra.length === 0) {
+    if (action === 'status') return describe(await hub.request('server', target, { signal }))
     if (action === 'retry') return describe(await hub.request('retry', target, { signal }))
     if (action === 'login') {
       const { message, authorizeUrl } = await hub.request('login', target, { signal })
@@ -33,6 +34,8 @@ export async function runMcp(plugin, invocation, usage) {
       await hub.request('logout', target, { signal })
       return `Signed out of ${server}.`
     }
+  } else if (action === 'login' && extra.length === 1) {
+    return describe(await hub.request('completeLogin', { ...target, redirectUrl: extra[0] }, { signal }))
   }
   throw new Error(usage)
 }
@@ -43,17 +46,24 @@ export async function runMcp(plugin, invocation, usage) {
  */
 async function status(plugin, workspace) {
   const { servers, problems, warnings } = await plugin.requireHub().request('servers', { workspace })
-  const ready = servers.filter(server => !server.hidden && ['connected', 'configured'].includes(server.status))
+  const inUse = servers.filter(server => !server.hidden && server.status !== 'disabled')
+  const ready = inUse.filter(server => ['connected', 'configured'].includes(server.status))
   // The host shows only the start until the row is opened.
   const summary = servers.length > 0
-    ? `MCP servers: ${ready.length} of ${servers.length} ready.`
+    ? `MCP servers: ${ready.length} of ${inUse.length} ready.`
     : 'No MCP servers yet. Add one in Settings → MCP.'
   return [
     summary,
-    ...servers.map(describe),
+    ...servers.map(describeInOneLine),
     ...[...problems, ...warnings].map(problem => problem.error.message),
     ...[...plugin.warnings].map(([subject, message]) => `Trouble with ${subject}: ${message}`),
   ].join('\n')
+}
+
+/** @param {ServerView} server */
+function describeInOneLine(server) {
+  const [first, ...rest] = describe(server).split('\n')
+  return rest.length > 0 ? `${first} (More with: status ${server.name})` : first
 }
 
 /** @param {ServerView} server */

@@ -6,8 +6,8 @@ import { callerOf } from '../input/caller.js'
 
 /** @import { Invocation, Parameter } from './index.js' */
 
-/** An optional `name=`, then a quoted or a bare value. */
-const WORD = /(?:([^\s="']+)=)?(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+))/g
+/** White space, an optional `name=`, then a quoted or a bare value. */
+const WORD = /\s*(?:([^\s="']+)=)?(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+))/g
 
 /**
  * @param {import('../plugin.js').Plugin} plugin
@@ -39,7 +39,8 @@ export async function sendPrompt({ ctx, requireHub }, { server, name, parameters
 }
 
 /**
- * Named values go to their parameters. The others fill the rest in order, and the last takes all that is left.
+ * Named values go to their parameters. The others fill the rest in order, and the last takes all that is left as it was
+ * typed, since that may be code.
  * @param {string} input
  * @param {Parameter[]} parameters
  */
@@ -47,14 +48,15 @@ function readArguments(input, parameters) {
   /** @type {Map<string, string>} */
   const values = new Map()
   const unnamed = []
-  for (const [word, name, ...forms] of input.matchAll(WORD)) {
+  for (const [typed, name, ...forms] of input.trim().matchAll(WORD)) {
     const value = forms.find(form => form !== undefined) ?? ''
     if (parameters.some(parameter => parameter.name === name)) values.set(name, value)
-    else unnamed.push(name === undefined ? value : word)
+    else unnamed.push({ typed, value: name === undefined ? value : typed.trimStart() })
   }
   const open = parameters.filter(parameter => !values.has(parameter.name))
   for (const [index, { name }] of open.slice(0, unnamed.length).entries()) {
-    values.set(name, index === open.length - 1 ? unnamed.slice(index).join(' ') : unnamed[index])
+    const words = unnamed.slice(index, index === open.length - 1 ? undefined : index + 1)
+    values.set(name, words.length === 1 ? words[0].value : words.map(word => word.typed).join('').trimStart())
   }
   return values
 }

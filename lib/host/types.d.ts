@@ -117,6 +117,6 @@ export interface ToolResult {
   isError: boolean
   content: ContentBlock[]
   value?: any
-  error?: { message: string }
+  error?: { message: string; info?: { code: string } }
   meta?: any
 }

@@ -2,6 +2,7 @@
 
 import { codeOf } from '../errors.js'
 import { workspaceOf } from '../host/agent.js'
+import { argumentText } from '../host/arguments.js'
 import { takesImages, toContent } from '../host/images.js'
 import { withJobForTask } from '../host/jobs.js'
 import { requireApproval } from '../host/questions.js'
@@ -33,8 +34,7 @@ export async function callServerTool(plugin, { name, app }, args, exec) {
   /** @type {import('../../types.js').CallRequest} */
   const call = {
     tool: name,
-    // Text is what the host could not parse. The hub answers it with the shape that the tool expects.
-    arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}),
+    arguments: argumentText(args, exec),
     workspace: workspaceOf(exec.agent),
     output: forProgram ? (images ? 'programWithImages' : 'program') : images ? 'modelWithImages' : 'model',
   }

@@ -53,12 +53,16 @@ export function failure(exec, outcome) {
 /**
  * The host keeps only the message of a thrown error. This gives a failure its images and its card back.
  * @param {Context} ctx
+ * @param {(exec: Execution) => string | undefined} hintForUnknown The next step, for a tool that is not registered.
  */
-export function completeFailures(ctx) {
+export function completeFailures(ctx, hintForUnknown) {
   ctx.on('tools/execute', async (exec, next) => {
     /** @type {ToolResult} */
     const result = await next()
-    const outcome = result.isError ? failures.get(exec) : undefined
+    if (!result.isError) return result
+    const hint = result.error?.info?.code === 'UNKNOWN_TOOL' && hintForUnknown(exec)
+    if (hint) return { ...result, content: [{ type: 'text', text: `${textOf(result.content)}. ${hint}` }] }
+    const outcome = failures.get(exec)
     if (!outcome) return result
     const content = [...result.content, ...outcome.content.filter(block => block.type !== 'text')]
     return { ...result, content, ...outcome.card && { meta: { mcpApp: outcome.card } } }

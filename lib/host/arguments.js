@@ -1,0 +1,51 @@
+// dsh parses a model's arguments before any tool sees them, which rounds long numbers. Its session log has the text.
+
+/** @import { Agent, Context, Execution } from './types.js' */
+
+/** A double holds any number of up to 15 digits. */
+const LONG_NUMBER = /[\d.]{16}/
+
+/**
+ * The arguments of this step's calls that may hold a long number, by session and call id.
+ * @type {WeakMap<Agent['session'], Map<string, string>>}
+ */
+const written = new WeakMap()
+
+/** @param {Context} ctx */
+export function keepWrittenArguments(ctx) {
+  ctx.on('session/event', (session, { type, data }) => {
+    if (type === 'step/end') written.delete(session)
+    if (type === 'tool/call' && data.name.startsWith('mcp_') && LONG_NUMBER.test(data.arguments)) {
+      written.set(session, (written.get(session) ?? new Map()).set(data.callId, data.arguments))
+    }
+  })
+}
+
+/**
+ * `args` as JSON text, with the digits that the model wrote unless something has changed the value since.
+ * @param {unknown} args
+ * @param {Execution} exec
+ */
+export function argumentText(args, { agent, callId, rootCallId = callId }) {
+  // Text is what the host could not parse. The hub answers it with the shape that the tool expects.
+  if (typeof args === 'string') return args
+  const rounded = JSON.stringify(args ?? {})
+  const text = agent && written.get(agent.session)?.get(rootCallId)
+  if (!text) return rounded
+
+  const exact = parseExactly(text)
+  // A brokered call's arguments are one level down.
+  const candidates = [exact, exact?.arguments].map(value => JSON.stringify(value ?? null))
+  return candidates.find(json => JSON.stringify(JSON.parse(json)) === rounded) ?? rounded
+}
+
+/**
+ * Gives a value whose numbers stringify as they were written.
+ * @param {string} text
+ */
+function parseExactly(text) {
+  const { parse, rawJSON } = /** @type {any} */ (JSON)
+  /** @type {(key: string, value: unknown, context: { source: string }) => unknown} */
+  const keepDigits = (_key, value, { source }) => (typeof value === 'number' ? rawJSON(source) : value)
+  return parse(text, keepDigits)
+}
