@@ -200,7 +200,7 @@ fn could_be_token_endpoint(reply: &Reply) -> bool {
         // A server that guards every path gives its own challenge here too.
         401 => reply.fields().text("error") == Some("invalid_client"),
         // A site that has a page for every path.
-        200..400 | 403 => reply.media_type() != "text/html",
+        200..=399 | 403 => reply.media_type() != "text/html",
         _ => true,
     }
 }
