@@ -35,7 +35,7 @@ pub struct Runner {
 impl Runner {
     /// A panic must not leave callers waiting on `Connecting` for ever.
     pub async fn run_guarded(self) {
-        if let Err(error) = super::catch_panic(async { Ok(self.run().await) }).await {
+        if let Err(error) = super::catch_panic(self.run().map(Ok)).await {
             self.publish(Link::Down(error));
         }
     }
