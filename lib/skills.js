@@ -1,10 +1,12 @@
 // Servers' skills as dsh skills. The hub verifies a skill's files against its listing when it loads them.
 
+import { workspaceOfLookup } from './host/agent.js'
+
+/** @import { SkillLookup } from './host/types.js' */
+
 const PROVIDER = 'mcp-native'
 /** Above every rank of the host's, so that a local skill keeps its name. */
 const RANK = 1000
-
-/** @typedef {{ cwd?: string, signal?: AbortSignal }} Lookup */
 
 /** @param {import('./plugin.js').Plugin} plugin */
 export function mountSkills(plugin) {
@@ -12,18 +14,19 @@ export function mountSkills(plugin) {
   const provider = {
     name: PROVIDER,
 
-    /** @param {Lookup} lookup */
-    async list({ cwd, signal }) {
-      const { skills } = await hub.request('view', { workspace: cwd }, { signal })
+    /** @param {SkillLookup} lookup */
+    async list(lookup) {
+      const { skills } = await hub.request('view', { workspace: workspaceOfLookup(lookup) }, { signal: lookup.signal })
       return skills.flatMap(({ server, skill }) => candidate(server, skill) ?? [])
     },
 
     /**
      * @param {NonNullable<ReturnType<typeof candidate>>} skill
-     * @param {Lookup} lookup
+     * @param {SkillLookup} lookup
      */
-    async get({ locator, ...summary }, { cwd, signal }) {
-      const { text, files } = await hub.request('loadSkill', { ...locator, workspace: cwd }, { signal })
+    async get({ locator, ...summary }, lookup) {
+      const target = { ...locator, workspace: workspaceOfLookup(lookup) }
+      const { text, files } = await hub.request('loadSkill', target, { signal: lookup.signal })
       const description = files.length > 0
         ? `Read these files with read_mcp_resource, server "${locator.server}": ${files.join(', ')}`
         : 'This skill has no other files.'

@@ -88,7 +88,7 @@ test("the host's restrictions hold, and an allow-list that admits the broker adm
 
 test('a hidden tool that is called by its own name says how to call it', async () => {
   assert.match((await agent.call('mcp__big__echo', { text: 'hi' })).text, /unknown tool.*through mcp_execute_tool/)
-  assert.doesNotMatch((await agent.call('mcp__big__hang')).text, /mcp_execute_tool/)
+  assert.match((await agent.call('mcp__big__hang')).text, /^Error: unknown tool "mcp__big__hang"\. mcp_auth /)
 })
 
 test('calls overlap only if the tool is read-only in every workspace that has its name', async t => {
@@ -104,6 +104,13 @@ test('a wrong name gets the nearest ones, and a missing one is named', async () 
   assert.match((await execute('mcp__big__ecko', {})).text, /nearest names are .*mcp__big__echo/)
   assert.match((await agent.call('mcp_execute_tool', {})).text, /`name` is missing/)
   assert.match((await agent.call('mcp_execute_tool', '{"name":')).text, /not a JSON object/)
+})
+
+test('arguments beside `arguments` are not dropped in silence', async () => {
+  const misplaced = await agent.call('mcp_execute_tool', { name: 'mcp__big__whoami', args: { verbose: true } })
+  assert.match(misplaced.text, /Nothing was called, because of `args`/)
+  const annotated = { name: 'mcp__big__echo', server: 'big', arguments: { text: 'hi' } }
+  assert.equal((await agent.call('mcp_execute_tool', annotated)).text, 'hi')
 })
 
 test('an ask rule asks under the real name', async () => {

@@ -78,6 +78,12 @@ test('a skill is listed and loaded, and a malformed one costs only itself', asyn
   assert.match(resourceBase.description, /skill:\/\/notes\/style\.md/)
 })
 
+test("a session that has changed its directory keeps its own workspace's skills", async () => {
+  const moved = { cwd: `${host.root}/bare`, scope: agent }
+  assert.equal((await skills.get('docs-release-notes', moved)).content.trim(), 'List what changed.')
+  assert.deepEqual(await skills.list({ cwd: host.workspace, scope: bare }), [])
+})
+
 test('an excluded server gives its workspace nothing', async () => {
   assert.doesNotMatch(bare.firstRequest.system, /MCP/)
   assert.ok(!bare.firstRequest.names.some(name => /resource|^mcp__/.test(name)))
@@ -111,4 +117,19 @@ test('a long task becomes a background job, which delivers its result or is kill
   assert.equal((await jobs.wait('mcp-2', 60_000, agent)).status, 'killed')
   assert.equal((await jobs.wait('mcp-1', 60_000, agent)).status, 'completed')
   assert.match(jobs.read('mcp-1', agent).text, /Research Report: tides/)
+})
+
+test('a host whose jobs stream their output is given the id of the owner, and a result', async t => {
+  t.after(jobs.attachController('test'))
+  // 0.1.7, as an adapter over the real service.
+  const { start } = Object.getPrototypeOf(jobs)
+  jobs.readAt = assert.fail
+  jobs.start = function ({ owner, run: begin, ...spec }) {
+    const { cancel, done } = begin()
+    const hooks = { cancel, done: done.then(({ status, result }) => ({ status, output: result })) }
+    return start.call(this, { ...spec, owner: host.ctx.get('agents').get(owner) ?? assert.fail(), run: () => hooks })
+  }
+  const [id] = /mcp-\d+/.exec(await research(t))
+  await jobs.wait(id, 60_000, agent)
+  assert.match(jobs.read(id, agent).text, /Research Report: tides/)
 })

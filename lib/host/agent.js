@@ -10,6 +10,14 @@ export function workspaceOf(agent) {
   return agent?.session.header.cwd
 }
 
+/**
+ * The workspace that skills are looked up for. From 0.2.1 `cwd` follows a session that changes its directory.
+ * @param {import('./types.js').SkillLookup} lookup
+ */
+export function workspaceOfLookup({ cwd, scope }) {
+  return scope?.session ? scope.session.header.cwd : cwd
+}
+
 /** @param {Agent} agent */
 export function isSubagent(agent) {
   return agent.session.header.origin === 'subagent'

@@ -1,7 +1,7 @@
 // A call that the server has made a task may last for hours. After a while it becomes one of the host's background
 // jobs, so that the agent can go on and is told when it ends.
 
-import { messageOf } from '../errors.js'
+import { codeOf, messageOf } from '../errors.js'
 
 /** @import { CallReply } from '../../types.js' */
 
@@ -41,15 +41,19 @@ export function withJobForTask(ctx, owner, label, call) {
  * @returns {string | undefined} No id where the agent may have no more jobs. The call then simply goes on.
  */
 function startJob(ctx, owner, label, reply, cancel) {
+  const jobs = ctx.get('jobs')
+  // From 0.1.7 a job streams its output and has a `result` besides, and its owner is named by id.
+  const streams = typeof jobs?.readAt === 'function'
+  const field = streams ? 'result' : 'output'
   const done = reply.then(
     ({ isError, blocks }) => ({
       status: isError ? 'failed' : 'completed',
-      output: blocks.map(block => block.type === 'text' ? block.text : '[A job cannot deliver images]').join('\n'),
+      [field]: blocks.map(block => block.type === 'text' ? block.text : '[A job cannot deliver images]').join('\n'),
     }),
-    error => ({ status: error.code === 'cancelled' ? 'killed' : 'failed', output: messageOf(error) }),
+    error => ({ status: codeOf(error) === 'cancelled' ? 'killed' : 'failed', [field]: messageOf(error) }),
   )
   try {
-    return ctx.get('jobs')?.start({ kind: 'mcp', label, owner, run: () => ({ cancel, done }) })
+    return jobs?.start({ kind: 'mcp', label, owner: streams ? owner.id : owner, run: () => ({ cancel, done }) })
   } catch {
     return undefined
   }

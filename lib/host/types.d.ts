@@ -56,6 +56,13 @@ export interface Agent {
   followup(message: unknown): unknown
 }
 
+export interface SkillLookup {
+  cwd?: string
+  /** The agent that looks, or a preset. */
+  scope?: Partial<Agent>
+  signal?: AbortSignal
+}
+
 export interface ModelRoute {
   provider: string
   model: string

@@ -17,7 +17,7 @@ import { failure, success } from './result.js'
  */
 export function searchTools({ requireHub }, { query, server, limit, offset }, { agent, signal }) {
   // Models quote numbers. What is no number at all reaches the hub as null.
-  const page = { limit: Number(limit ?? NaN), offset: Number(offset) }
+  const page = { limit: parseFloat(limit), offset: parseFloat(offset) }
   return requireHub().request('searchTools', { workspace: workspaceOf(agent), query, server, ...page }, { signal })
 }
 
@@ -31,7 +31,7 @@ export async function executeTool(plugin, args, exec) {
   const { ctx, tools } = plugin
   const { agent, signal, token, parent } = exec
   const name = toolName(args)
-  const inner = args.arguments ?? {}
+  const inner = toolArguments(args)
   const tool = await plugin.requireHub().request('toolDefinition', { name, workspace: workspaceOf(agent) }, { signal })
   if (agent && tools.isDenied(agent, name)) throw new Error(`This agent may not use ${name}. Go on without it.`)
   if (!allowsNestedCalls(ctx)) return callServerTool(plugin, tool, inner, exec)
@@ -52,4 +52,15 @@ export async function executeTool(plugin, args, exec) {
 function toolName({ name }) {
   if (typeof name === 'string') return name.trim()
   throw new Error('`name` is missing. Give the tool\'s full name, as mcp_search_tools shows it.')
+}
+
+/**
+ * Arguments in the wrong place are refused, since a tool whose parameters are optional would run without them.
+ * @param {Record<string, any>} args
+ */
+function toolArguments({ name: _name, arguments: inner, ...others }) {
+  const misplaced = Object.keys(others)
+  if (misplaced.length === 0 || Object.keys(inner ?? {}).length > 0) return inner ?? {}
+  const found = misplaced.map(key => `\`${key}\``).join(', ')
+  throw new Error(`Nothing was called, because of ${found}. Put the tool's own arguments inside \`arguments\`.`)
 }

@@ -12,7 +12,7 @@ const resourceText = lazy(async () => (await import('./resources.js')).resourceT
 export function mountTools(plugin) {
   const { ctx, views, tools } = plugin
   keepWrittenArguments(ctx)
-  completeFailures(ctx, exec => hintForHiddenTool(views.of(exec.agent), exec.name))
+  completeFailures(ctx, exec => hintForUnknownTool(views.of(exec.agent), exec.name))
   views.follow({
     subject: 'registering tools',
     global: view => tools.share(toolsOf(plugin, view)),
@@ -28,12 +28,12 @@ export function mountTools(plugin) {
 }
 
 /**
- * A model that has found a tool often calls it by its own name, and the host knows no such tool.
+ * Models call a hidden tool by its own name, and go on calling one whose server has been signed out.
  * @param {import('../../types.js').View | undefined} view
  * @param {string} name
  */
-function hintForHiddenTool(view, name) {
-  if (!view?.broker || !Object.hasOwn(view.broker.readOnly, name)) return undefined
-  if (view.tools.some(tool => tool.name === name)) return undefined
+function hintForUnknownTool(view, name) {
+  if (!name.startsWith('mcp__') || view?.tools.some(tool => tool.name === name)) return undefined
+  if (view?.broker?.readOnly[name] === undefined) return 'mcp_auth with action "status" shows how its server is doing.'
   return `Call it through mcp_execute_tool, with {"name": "${name}", "arguments": {…}}.`
 }
