@@ -77,6 +77,17 @@ test('sub-agents share the connection, which closes after the last agent', async
   await until(() => !isRunning(pid))
 })
 
+test('an agent that leaves before it has its tools leaves no server running', async () => {
+  const place = project('brief', { fields: { start: 'eager' } })
+  const agent = await host.createAgent(place)
+  await agent.dispose()
+  for (const event of ['agent/created', 'agent/disposed']) host.ctx.emit(event, { agent })
+  // Its reports reach the hub before those of the next agent.
+  await host.createAgent()
+  const { text } = await host.call('mcp_auth', { action: 'status', server: 'local' }, { agent })
+  assert.equal(JSON.parse(text).status, 'configured')
+})
+
 test("a sub-agent's list of allowed tools holds for workspace tools too", async () => {
   const place = project('confined')
   await host.createAgent(place)
