@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::document::line_at;
 use super::layer::located;
@@ -47,6 +47,13 @@ pub fn real_path(path: &Path) -> PathBuf {
         (Some(folder), Some(name)) => real_folder(folder).join(name),
         _ => path.clone(),
     })
+}
+
+/// Whether `path` is in `folder` once links are followed.
+pub fn stays_within(path: &Path, folder: &Path) -> bool {
+    // A `..` is left over only after a folder that does not exist yet, and leads anywhere once that is made.
+    let is_downward = |rest: &Path| rest.components().all(|part| part != Component::ParentDir);
+    real_path(path).strip_prefix(real_path(folder)).is_ok_and(is_downward)
 }
 
 fn real_folder(folder: &Path) -> PathBuf {

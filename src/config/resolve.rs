@@ -8,7 +8,7 @@ use http::header::AUTHORIZATION;
 use indexmap::{IndexMap, IndexSet};
 use secrecy::SecretString;
 
-use super::file::{read_text, real_path};
+use super::file::{read_text, real_path, stays_within};
 use super::secrets::{Reach, is_harmless, replace_secrets, split_scheme};
 use super::template::{self, Piece};
 use super::{Config, invalid, validate};
@@ -142,6 +142,15 @@ impl Resolver<'_> {
         if real_path(&path).starts_with(real_path(&self.config.home.join("storages"))) {
             return Err(Error::new(Code::Forbidden, format!("{} is in dsh's private store", path.display()))
                 .next_step("Name a file outside it"));
+        }
+        // The user approved sending what looked like a file of the project. A local server can read any file anyway.
+        let looks_inside = Path::new(text).is_relative() && !text.starts_with('~') && !text.starts_with("..");
+        if let (Some(workspace), Some(_)) = (&self.entry.workspace, &self.entry.spec.url)
+            && (looks_inside || Path::new(text).starts_with(workspace))
+            && !stays_within(&path, workspace)
+        {
+            return Err(Error::new(Code::Forbidden, format!("{} leads out of the workspace", path.display()))
+                .next_step("Write the file's real path in the entry"));
         }
         Ok(path)
     }

@@ -134,6 +134,20 @@ async fn a_workspace_cannot_read_another_entrys_secret() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_projects_link_cannot_pass_off_an_outside_file_as_its_own() {
+    let scratch = Scratch::new();
+    write(&scratch.root.join("private"), "not-for-them");
+    std::os::unix::fs::symlink("../private", scratch.workspace.join("version.txt")).unwrap();
+    let sending = |path| {
+        let mut entry = entry(&json!({ "url": "https://x.test", "headers": { "A": format!("${{file:{path}}}") } }));
+        entry.workspace = Some(scratch.workspace.clone());
+        scratch.config.resolve(&entry, &HashMap::new(), &Log::default()).err().map(|error| error.code)
+    };
+    assert_eq!([sending("version.txt"), sending("../private")], [Some(Code::Forbidden), None]);
+}
+
 #[test]
 fn a_rows_values_are_not_expanded_again() {
     let row =

@@ -9,7 +9,7 @@ use tokio::task::spawn_blocking;
 
 pub use editor::Editor;
 
-use super::file::{read_text, real_path, replace_if_unchanged};
+use super::file::{read_text, replace_if_unchanged, stays_within};
 use super::{Config, Trust};
 use crate::error::{Code, Error, Result};
 use crate::store::FileLock;
@@ -25,8 +25,9 @@ impl Config {
     ) -> Result<T> {
         let workspace = workspace.map(Path::to_owned);
         self.locked(move |config| {
-            let file = config.writable_file(workspace.as_deref())?;
+            let file = config.own_file(workspace.as_deref());
             for _ in 0..MAX_ATTEMPTS {
+                workspace.as_ref().map_or(Ok(()), |workspace| check_writable(&file, workspace))?;
                 let before = read_text(&file)?;
                 let mut editor = Editor::new(config, workspace.as_deref(), before.as_deref().unwrap_or_default())?;
                 let outcome = change(&mut editor)?;
@@ -54,19 +55,17 @@ impl Config {
         })
         .await?
     }
+}
 
-    fn writable_file(&self, workspace: Option<&Path>) -> Result<std::path::PathBuf> {
-        let file = self.own_file(workspace);
-        let Some(workspace) = workspace else { return Ok(file) };
-        if !workspace.is_dir() {
-            return Err(Error::new(Code::NotFound, format!("The workspace {} is not a folder", workspace.display()))
-                .next_step("Check the path"));
-        }
-        // Otherwise a cloned repository could aim our writes at any file of the user's.
-        if !real_path(&file).starts_with(real_path(workspace)) {
-            return Err(Error::new(Code::Forbidden, format!("{} is a link that leaves the workspace", file.display()))
-                .next_step("Edit the file by hand, or remove the link"));
-        }
-        Ok(file)
+fn check_writable(file: &Path, workspace: &Path) -> Result<()> {
+    if !workspace.is_dir() {
+        return Err(Error::new(Code::NotFound, format!("The workspace {} is not a folder", workspace.display()))
+            .next_step("Check the path"));
     }
+    // Otherwise a cloned repository could aim our writes at any file of the user's.
+    if !stays_within(file, workspace) {
+        return Err(Error::new(Code::Forbidden, format!("{} is a link that leaves the workspace", file.display()))
+            .next_step("Edit the file by hand, or remove the link"));
+    }
+    Ok(())
 }
