@@ -1,12 +1,16 @@
 import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { promisify } from 'node:util'
 import { authorize, signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { SILENCE, scriptedServer } from '../fixtures/scripted/index.js'
+import { createDsh } from '../support/dsh.js'
 import { createHub, until, writeFile } from '../support/hub.js'
 import { createCli } from './support.js'
 
+const NO_SHELL_SCRIPTS = process.platform === 'win32' && 'the launcher is a batch file there'
 const saved = cli => JSON.parse(readFileSync(cli.file, 'utf8')).mcpServers
 
 test('wrong usage is explained, with exit code 2', async () => {
@@ -16,6 +20,7 @@ test('wrong usage is explained, with exit code 2', async () => {
     [['remove'], /argument is missing\.\nUsage: dsh-mcp-native remove SERVER/],
     [['list', '--wat'], /Unknown option '--wat'/],
     [['list', '-C', 'nowhere'], /folder that exists/],
+    [['add', 'a', '{"command": "x"}', '-e', 'A=1'], /Put the rest into the JSON/],
     [['add', 'a', 'docker', 'run', '-e', 'A=1', 'image'], /Put our options first, then --/],
   ]) {
     const { code, stdout, stderr } = await cli(...words)
@@ -44,6 +49,23 @@ test('add takes the habits of other clients, and keeps keys out of the file', as
   })
   const again = await cli('add', 'codex', 'https://c.test')
   assert.deepEqual([again.code, saved(cli).codex.url], [1, 'https://b.test/mcp'])
+})
+
+test("a global server's relative folder is the one that was meant, and Claude Code's scope names work", async () => {
+  const cli = createCli()
+  writeFile(join(cli.cwd, 'tools', 'server.js'), '')
+  await cli('add', 'a', '--cwd', 'tools', '--', 'node', 'server.js')
+  assert.equal(saved(cli).a.cwd, join(cli.cwd, 'tools'))
+  await cli('add', 'b', '-s', 'local', '--', 'x')
+  assert.equal((await cli('remove', 'b', '-s', 'local')).stdout, 'Removed b.\n')
+})
+
+test("a missing variable comes with the warning that dsh's credentials are not read", async () => {
+  const cli = createCli({ servers: { demo: { command: 'x', env: { A: '${NOT_SET}' } } } })
+  for (const words of [['doctor'], ['tools', 'demo'], ['list', '--check']]) {
+    const { stdout, stderr } = await cli(...words)
+    assert.match(stdout + stderr, /NOT_SET.*does not read dsh's saved credentials/s)
+  }
 })
 
 test('a running hub follows add, disable, enable and remove', async t => {
@@ -140,6 +162,8 @@ test("a project's server runs only after trust, which shows it whole", async t =
   assert.match((await cli('trust', '-y')).stderr, /It has changed since you approved it/)
   await cli('trust', '--revoke')
   assert.equal((await cli('call', 'demo', 'echo')).code, 3)
+  writeFile(join(cli.cwd, '.mcp.json'), '{')
+  assert.equal((await cli('trust', '--yes')).code, 1)
 })
 
 test('login works by redirect and by paste, and logout revokes', async t => {
@@ -216,4 +240,23 @@ test('import previews first, and takes a client, a name or a file', async () => 
   await cli('import', 'shared.toml', '--yes')
   assert.deepEqual(Object.keys(saved(cli)), ['taken', 'fresh', 'theirs', 'file'])
   assert.match((await cli('import', 'curser')).stderr, /neither a file nor one of/)
+})
+
+test('of two clients that use one name, the new name goes to the one that was left out', async () => {
+  const cli = createCli()
+  writeFile(join(cli.userHome, '.claude.json'), { mcpServers: { docs: { command: 'first' } } })
+  writeFile(join(cli.userHome, '.cursor', 'mcp.json'), { mcpServers: { docs: { command: 'second' } } })
+  assert.equal((await cli('import', '--yes')).code, 1)
+  assert.equal((await cli('import', '--only', 'docs=other', '--yes')).code, 0)
+  assert.deepEqual(saved(cli), { docs: { command: 'first' }, other: { command: 'second' } })
+})
+
+test('the command runs from where `dsh plugin add` puts it', { skip: NO_SHELL_SCRIPTS }, async t => {
+  const dsh = await createDsh()
+  t.after(dsh.close)
+  const command = join(await dsh.install('web'), '../.bin/dsh-mcp-native')
+  const { userHome, cwd, file } = createCli()
+  const env = { PATH: process.env.PATH, HOME: userHome }
+  await promisify(execFile)(command, ['add', 'demo', '--', 'x'], { cwd, env })
+  assert.deepEqual(saved({ file }), { demo: { command: 'x' } })
 })

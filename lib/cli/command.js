@@ -35,6 +35,10 @@ export const EXIT = { ok: 0, failed: 1, misused: 2, needsPerson: 3, interrupted:
 
 const NEEDS_LOGIN = ['not_authorized', 'expired_no_refresh', 'refresh_rejected', 'insufficient_scope']
 
+export const CREDENTIALS_NOTE =
+  "This command does not read dsh's saved credentials. If the value is there, the server works in dsh; to try it " +
+  'here, set the variable in this shell.'
+
 export const YES = /** @type {const} */ ({ yes: { type: 'boolean', short: 'y' } })
 
 /**
@@ -62,10 +66,10 @@ export function exitFor(code) {
 }
 
 /**
- * Whether `--scope` names the workspace.
+ * Whether `--scope` names the workspace. `local` is Claude Code's word.
  * @param {string | undefined} scope
  */
 export function isProjectScope(scope = 'user') {
-  if (scope !== 'user' && scope !== 'project') throw misuse('--scope is user or project.')
-  return scope === 'project'
+  if (!['user', 'project', 'local'].includes(scope)) throw misuse('--scope is user or project.')
+  return scope !== 'user'
 }

@@ -1,6 +1,6 @@
 // doctor.
 
-import { EXIT, NAME } from './command.js'
+import { CREDENTIALS_NOTE, EXIT, NAME } from './command.js'
 import { checkEach, isInUse } from './servers.js'
 import { indent } from './terminal.js'
 
@@ -39,6 +39,7 @@ login, connect and tools.
     return {
       data: { ok, servers, problems },
       lines: lines.length > 0 ? lines : [`There is no server to check. Add one with \`${NAME} add\`.`],
+      warnings: failures.includes('variables') ? [CREDENTIALS_NOTE] : [],
       exit: ok ? EXIT.ok : needsPerson ? EXIT.needsPerson : EXIT.failed,
     }
   },

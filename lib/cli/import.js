@@ -76,8 +76,13 @@ async function find({ hub, workspace, words: [origin], options }) {
       .map(source => ({ ...source, problems: [], servers: source.servers.filter(({ name }) => only.has(name)) }))
       .filter(source => source.servers.length > 0)
   }
-  const isWanted = (/** @type {ImportCandidate} */ { name, state, login }) =>
-    state === 'new' || (state === 'present' && login) || only.get(name) !== undefined
+  const clashing = new Set(sources.flatMap(source => source.servers)
+    .filter(server => server.state === 'nameTaken').map(server => server.name))
+  const isWanted = (/** @type {ImportCandidate} */ { name, state, login }) => {
+    if (only.get(name) === undefined) return state === 'new' || (state === 'present' && login)
+    // Where two clients use one name, the new name is for the server that could not have it.
+    return state === 'nameTaken' || !clashing.has(name)
+  }
   const select = sources.filter(source => !source.blocked).flatMap(({ id, servers }) =>
     servers.filter(isWanted).map(({ name }) => ({ source: id, name, rename: only.get(name) })))
   return { from, sources, select }
@@ -112,5 +117,6 @@ function describeReport({ imported, skipped, backup }, preview) {
     ...imported.flatMap(({ name, notes }) => notes.filter(note => !shown.has(note)).map(note => `${name}: ${note}`)),
     ...skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`),
   ]
+  if (skipped.some(server => !server.present)) warnings.push(`\`${NAME} import --dry-run\` shows what is left.`)
   return { lines, warnings }
 }

@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util'
 import { codeOf, messageOf } from '../errors.js'
 import { standaloneEnvironment } from '../host/environment.js'
 import { openHub } from '../hub.js'
-import { EXIT, NAME, exitFor, misuse } from './command.js'
+import { CREDENTIALS_NOTE, EXIT, NAME, exitFor, misuse } from './command.js'
 import { doctor } from './doctor.js'
 import { importServers } from './import.js'
 import { login, logout } from './login.js'
@@ -51,7 +51,8 @@ export async function main(argv) {
     return outcome.exit ?? EXIT.ok
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT.interrupted
-    const [code, message] = [codeOf(error) ?? 'internal_error', messageOf(error)]
+    const code = codeOf(error) ?? 'internal_error'
+    const message = messageOf(error) + (code === 'unset_variable' ? ` ${CREDENTIALS_NOTE}` : '')
     if (common.json) report({ data: { error: { code, message } }, lines: [] }, true)
     else print(process.stderr, [`${NAME}: ${message}`])
     return exitFor(code)

@@ -1,9 +1,9 @@
 // list, add, remove, enable and disable.
 
 import { existsSync } from 'node:fs'
-import { isAbsolute, join } from 'node:path'
+import { isAbsolute, join, resolve } from 'node:path'
 import { messageOf } from '../errors.js'
-import { EXIT, NAME, failure, isProjectScope, needsLogin } from './command.js'
+import { CREDENTIALS_NOTE, EXIT, NAME, failure, isProjectScope, needsLogin } from './command.js'
 import { brief, counted, indent, table, targetOf, waiting } from './terminal.js'
 
 /** @import { ServerView } from '../../types.js' */
@@ -94,6 +94,7 @@ function describeServers(servers) {
   if (servers.every(server => server.source === 'preset')) {
     output.push(`Add a server with \`${NAME} add\` or \`${NAME} import\`.`)
   }
+  if (servers.some(server => server.error?.code === 'unset_variable')) output.push(CREDENTIALS_NOTE)
   if (servers.some(server => server.status === 'untrusted')) {
     output.push(`Review this project's servers with \`${NAME} trust\`.`)
   }
@@ -130,10 +131,7 @@ Examples:
     const servers = []
     const failures = problems.map(problem => problem.message)
     for (const { name, spec, notes } of drafts) {
-      if (!forWorkspace && !spec.cwd && namesFileIn(workspace, spec)) {
-        spec.cwd = workspace
-        notes.push(`It starts in ${workspace}, because its command names a path there.`)
-      }
+      if (!forWorkspace) notes.push(...anchorIn(workspace, spec))
       try {
         servers.push(await hub.request('addServer', { workspace: forWorkspace ? workspace : undefined, name, spec }))
       } catch (error) {
@@ -150,13 +148,18 @@ Examples:
 }
 
 /**
- * A global server starts in the user's home, where `./server.js` would mean something else.
+ * A global server starts in the user's home, where `./server.js` would mean something else. Gives notes for the user.
  * @param {string} folder
  * @param {import('../../types.js').Spec} spec
  */
-function namesFileIn(folder, { command, args = [] }) {
+function anchorIn(folder, spec) {
   const isThere = (/** @type {string} */ word) => !isAbsolute(word) && existsSync(join(folder, word))
-  return command !== undefined && [command, ...args].some(word => /[./\\]/.test(word) && isThere(word))
+  if (spec.envFile && isThere(spec.envFile)) spec.envFile = resolve(folder, spec.envFile)
+  if (spec.cwd && isThere(spec.cwd)) spec.cwd = resolve(folder, spec.cwd)
+  if (spec.cwd || !spec.command) return []
+  if (![spec.command, ...(spec.args ?? [])].some(word => /[./\\]/.test(word) && isThere(word))) return []
+  spec.cwd = folder
+  return [`It starts in ${folder}, because its command names a path there.`]
 }
 
 /** @type {Command} */
@@ -171,7 +174,7 @@ export const remove = {
     const [server] = invocation.words
     const { hub, options } = invocation
     const workspace = options.scope && !isProjectScope(options.scope) ? undefined : invocation.workspace
-    if (options.scope === 'project') {
+    if (isProjectScope(options.scope)) {
       const view = await hub.request('server', { server, workspace }).catch(() => undefined)
       if (view && !view.workspace) throw failure({ code: 'not_found', message: `"${server}" is not this project's.` })
     }

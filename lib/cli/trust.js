@@ -38,11 +38,12 @@ export const trust = {
     const nothing = shown.length === 0
       ? 'No server here is waiting for approval.'
       : `Nothing was approved.${canAsk() ? '' : ' Give --yes to approve these.'}`
+    const exit = problems.some(problem => problem.name === null) ? EXIT.failed : EXIT.ok
     return {
       data: { approved, pending, problems },
       lines: [approved.length > 0 ? `Approved ${approved.join(', ')}.` : nothing],
       warnings: problems.map(problem => problem.error.message),
-      exit: allowed.length < shown.length ? EXIT.needsPerson : EXIT.ok,
+      exit: allowed.length < shown.length ? EXIT.needsPerson : exit,
     }
   },
 }

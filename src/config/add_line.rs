@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::template;
+use super::{shapes, template};
 use crate::error::{Code, Error, Result};
 
 /// Each option, with the key of an entry that it sets.
@@ -72,6 +72,10 @@ pub fn read_add_arguments(arguments: &[String]) -> Result<AddLine> {
         }
     }
     line.take_command(rest)?;
+    let has_fields = line.entry.as_object().is_some_and(|fields| !fields.values().all(shapes::is_blank));
+    if line.snippet.is_some() && has_fields {
+        return Err(misuse("With JSON, only a name and --scope can be given", "Put the rest into the JSON"));
+    }
     Ok(line)
 }
 
