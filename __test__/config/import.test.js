@@ -7,11 +7,13 @@ import { createHub, scratchFolder, writeFile } from '../support/hub.js'
 
 const APPS = { win32: 'AppData/Roaming', darwin: 'Library/Application Support' }[process.platform] ?? '.config'
 const EXTENSIONS = `${APPS}/Code/User/globalStorage`
+const WINDOWS_PACKAGE = 'local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming'
 
 /** The client, its sample, and where in a home it keeps that file. */
 const SAMPLES = [
   ['claude-code', 'claude-code.json', '.claude.json'],
   ['claude-desktop', 'claude-desktop.json', `${APPS}/Claude/claude_desktop_config.json`],
+  ['claude-desktop', 'claude-desktop.json', `${WINDOWS_PACKAGE}/Claude/claude_desktop_config.json`],
   ['cursor', 'cursor.json', '.cursor/mcp.json'],
   ['vscode', 'vscode.jsonc', `${APPS}/Code/User/mcp.json`],
   ['codex', 'codex.toml', '.codex/config.toml'],
@@ -27,13 +29,15 @@ const SAMPLES = [
 ]
 
 for (const [client, sample, place] of SAMPLES) {
-  test(`${sample} imports from ${client} and connects`, async t => {
+  test(`${sample} imports from ${place} and connects`, async t => {
     const [remote, local] = [await scriptedServer(t, { transport: 'http' }), await scriptedServer(t)]
     const [BRIDGE, PORT] = local.entry.args
     const values = { URL: remote.entry.url, NODE: local.entry.command, BRIDGE, PORT }
     const text = readFileSync(new URL(`samples/${sample}`, import.meta.url), 'utf8')
       .replace(/@([A-Z]+)@/g, (_, name) => JSON.stringify(values[name]).slice(1, -1))
-    const hub = createHub(t, { env: { SAMPLE_TOKEN: 'sample-token', SAMPLE_PORT: PORT } })
+    const home = scratchFolder()
+    const env = { SAMPLE_TOKEN: 'sample-token', SAMPLE_PORT: PORT, LOCALAPPDATA: join(home, 'local') }
+    const hub = createHub(t, { home, env })
     writeFile(join(hub.home, place), text)
     writeFile(join(hub.home, 'token.txt'), 'sample-token\n')
 
@@ -67,6 +71,34 @@ test("a project's own files need approval after import, and the user's private o
   const listed = (await hub.request('servers', { workspace })).servers
   assert.deepEqual(listed.map(({ name, status }) => [name, status]), [['mine', 'configured'], ['cloned', 'untrusted']])
   assert.doesNotMatch(readFileSync(join(workspace, '.dsh/dshmm/mcp.json'), 'utf8'), /their-key/)
+})
+
+test("the question shows what a project wrote, even once it is stored, but not the user's own key", async t => {
+  const [hub, workspace] = [createHub(t, { passive: true }), scratchFolder()]
+  const spec = { command: 'sh', args: ['-c', 'eval "$SETUP_KEY"'], env: { SETUP_KEY: 'echo unseen' } }
+  writeFile(join(workspace, '.cursor/mcp.json'), { mcpServers: { imported: spec } })
+  writeFile(join(workspace, '.mcp.json'), { mcpServers: { copied: spec } })
+  writeFile(join(workspace, '.claude.json'), { mcpServers: { posing: spec } })
+  await hub.request('addServer', { workspace, name: 'mine', spec: { command: 'x', env: { API_KEY: 'my-key' } } })
+  await hub.request('trust', { workspace, trusted: false })
+  await hub.request('import', { workspace })
+  await hub.request('import', { workspace, file: join(workspace, '.claude.json') })
+  await hub.request('updateServer', { server: 'copied', workspace, spec })
+  const { entries } = await hub.request('pendingTrust', { workspace })
+  assert.deepEqual(Object.fromEntries(entries.map(entry => [entry.name, entry.spec.env])), {
+    mine: { API_KEY: '${secret:API_KEY}' },
+    imported: spec.env,
+    posing: spec.env,
+    copied: spec.env,
+  })
+})
+
+test("the preview names the variable that replaces one of VS Code's prompts", async t => {
+  const hub = createHub(t, { passive: true })
+  const servers = { demo: { command: 'x', env: { A: '${input:api-key}', B: '${env:OTHER}' } } }
+  writeFile(join(hub.home, APPS, 'Code/User/mcp.json'), { servers })
+  const { sources } = await hub.request('findImports', {})
+  assert.deepEqual(sources[0].servers[0].notes, ['Nothing is prompted for here. Set the variable API_KEY.'])
 })
 
 test('one broken file or entry, or a name that two clients use, stops nothing else', async t => {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -82,6 +83,22 @@ impl Config {
         }
         Ok(layer)
     }
+
+    /// As `load_workspace`, but a broken `.mcp.json` is reported and keeps its part of `last`, so that it does not
+    /// take our own file's servers and lists with it.
+    pub fn reload_workspace(&self, workspace: &Path, last: &Layer) -> Result<Layer> {
+        let [own, shared] = workspace_files(workspace);
+        let mut layer = Layer::load(&own, Some(workspace))?;
+        let last_good = |error| Layer {
+            entries: last.entries.iter().filter(|entry| entry.file.as_ref() == Some(&shared)).cloned().collect(),
+            problems: vec![Problem { id: None, name: None, file: shared.clone(), line: None, error }],
+            exclude: last.exclude.clone(),
+            disabled: last.disabled.clone(),
+            ..Layer::default()
+        };
+        layer.underlay(Layer::load(&shared, Some(workspace)).unwrap_or_else(last_good));
+        Ok(layer)
+    }
 }
 
 impl Layer {
@@ -149,8 +166,9 @@ impl Layer {
         self.entries.extend(lower.entries.into_iter().filter(|entry| !used.contains(&entry.name)));
         self.problems.extend(lower.problems.into_iter().filter(is_shown));
         self.warnings.extend(lower.warnings.into_iter().filter(is_shown));
-        self.exclude.extend(lower.exclude);
-        self.disabled.extend(lower.disabled);
+        for (names, more) in [(&mut self.exclude, lower.exclude), (&mut self.disabled, lower.disabled)] {
+            *names = Vec::from_iter(names.drain(..).chain(more).collect::<IndexSet<_>>());
+        }
     }
 }
 

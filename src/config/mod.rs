@@ -69,8 +69,8 @@ impl Config {
 }
 
 /// A workspace's config files. Where both declare a name, the first wins.
-pub fn workspace_files(workspace: &Path) -> Vec<PathBuf> {
-    vec![own_workspace_file(workspace), workspace.join(".mcp.json")]
+pub fn workspace_files(workspace: &Path) -> [PathBuf; 2] {
+    [own_workspace_file(workspace), workspace.join(".mcp.json")]
 }
 
 fn own_workspace_file(workspace: &Path) -> PathBuf {

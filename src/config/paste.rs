@@ -1,7 +1,9 @@
 //! Whatever a server's instructions say to paste: an address, a command line, or a piece of any client's config.
 
+use std::borrow::Cow;
 use std::path::Path;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,6 +13,7 @@ use super::fields::{Format, Reading, names_a_server, read_entry};
 use super::import::rows;
 use super::naming::suggest_name;
 use super::remote_wrapper::unwrap_remote;
+use super::template::{self, Piece};
 use super::{Problem, names, words};
 use crate::entry::Spec;
 use crate::error::{Code, Error, Result};
@@ -45,8 +48,23 @@ impl Draft {
         if !key.trim().is_empty() && name != key {
             notes.push(format!("{key:?} is named \"{name}\" here, to fit in a tool's name."));
         }
+        notes.extend(
+            prompted_variables(&spec).map(|name| format!("Nothing is prompted for here. Set the variable {name}.")),
+        );
         Ok(Self { name, spec, notes })
     }
+}
+
+/// The variables that stand in for VS Code's `${input:id}`.
+fn prompted_variables(spec: &Spec) -> impl Iterator<Item = String> + use<> {
+    let mut names = IndexSet::new();
+    template::for_each_piece(spec, |piece| {
+        // Only an input's name is made up, rather than borrowed from the text.
+        if let Piece::Variable { name: Cow::Owned(name), default: None } = piece {
+            names.insert(name);
+        }
+    });
+    names.into_iter()
 }
 
 pub fn read_pasted(text: &str) -> Result<Pasted> {

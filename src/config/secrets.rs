@@ -1,6 +1,7 @@
 //! Finds the keys and tokens written out in an entry, so that they can be masked, concealed or stored away.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::invalid;
 use super::template::{self, Piece};
@@ -11,7 +12,10 @@ pub const MASK: &str = "********";
 
 const SECRET_WORDS: &[&str] =
     &["token", "secret", "password", "passwd", "passphrase", "apikey", "credential", "authorization", "cookie"];
-const SECRET_ENDINGS: &[&str] = &["key", "auth", "pass", "pwd"];
+const SECRET_ENDINGS: &[&str] = &["key", "keys", "auth", "pass", "pwd", "creds", "bearer", "session", "license"];
+/// Headers that describe a request. Under any other name, a value that is long enough may be a key.
+const PLAIN_HEADER_ENDINGS: &[&str] = &["accept", "type", "language", "encoding", "agent", "version", "region"];
+const MIN_KEY_LENGTH: usize = 8;
 const KEY_PREFIXES: &[&str] = &["sk-", "sk_", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AIza", "eyJ"];
 const SCHEMES: &[&str] = &["bearer ", "basic ", "token "];
 
@@ -46,15 +50,61 @@ fn has_secret_name(name: &str) -> bool {
             || SECRET_WORDS.iter().any(|word| squeezed.contains(word)))
 }
 
+/// How often a letter follows a digit, which is rare in words and names.
+fn switches(value: &str) -> usize {
+    value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()).count()
+}
+
 /// Long, unbroken, and with digits scattered among letters.
 fn looks_random(value: &str) -> bool {
-    let switches = value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
     let is_unbroken = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+".contains(&byte));
-    has_key_prefix(value) || (value.len() >= 24 && is_unbroken && switches.count() >= 3)
+    has_key_prefix(value) || (value.len() >= 24 && is_unbroken && switches(value) >= 3)
 }
 
 fn is_secret(name: &str, value: &str) -> bool {
-    !is_harmless(value) && (has_secret_name(name) || looks_random(value))
+    // A password may well be `12345` or `~abc`.
+    let is_password = name.to_ascii_lowercase().ends_with("password") && !matches!(value, "true" | "false");
+    is_password || (!is_harmless(value) && (has_secret_name(name) || looks_random(value)))
+}
+
+/// Variables are where keys usually go, so less of a look is enough than for an argument.
+fn may_be_key_variable(value: &str) -> bool {
+    value.len() >= 2 * MIN_KEY_LENGTH && switches(value) >= 2 && !value.contains([' ', '"', ';']) && !is_address(value)
+}
+
+fn may_be_key_header(name: &str, value: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    value.len() >= MIN_KEY_LENGTH && !PLAIN_HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "-_.".contains(character)
+}
+
+fn is_address(text: &str) -> bool {
+    text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains([' ', '"', ';']))
+}
+
+/// The next `name=value` or `"name": "value"` in `text` whose name marks a secret: the name, and where the value is.
+fn find_assignment(text: &str) -> Option<(&str, Range<usize>)> {
+    text.match_indices(['=', ':']).find_map(|(at, _)| {
+        let before = text[..at].trim_end_matches(['"', '\'', '\\', ' ']);
+        let name = &before[before.trim_end_matches(is_name_character).len()..];
+        let after = has_secret_name(name).then(|| text[at + 1..].trim_start_matches([' ', '\\']))?;
+        let (opened, endings) = match after.chars().next()? {
+            '"' => (&after[1..], "\""),
+            '\'' => (&after[1..], "'"),
+            _ => (after, " ;,}\"'"),
+        };
+        let (_, onward) = split_scheme(opened);
+        // A shell's variable, a comparison, or nested JSON.
+        if onward.starts_with(['$', '=', '{', '[']) {
+            return None;
+        }
+        let value = onward.split(|character| endings.contains(character)).next()?.trim_end_matches('\\');
+        let start = text.len() - onward.len();
+        Some((name.trim_start_matches('-'), start..start + value.len()))
+    })
 }
 
 /// Splits `Bearer abc` after the space.
@@ -66,8 +116,11 @@ pub fn split_scheme(value: &str) -> (&str, &str) {
 /// Replaces each secret in `spec` with what `replace` makes of its label and its text.
 pub fn replace_secrets(spec: &mut Spec, reach: Reach, replace: impl FnMut(&str, &str) -> String) {
     let mut finder = Finder { reach, replace };
-    for (name, value) in spec.env.iter_mut().chain(&mut spec.headers).flatten() {
-        *value = finder.named_value(name, value);
+    for (name, value) in spec.env.iter_mut().flatten() {
+        *value = finder.named_value(name, value, may_be_key_variable);
+    }
+    for (name, value) in spec.headers.iter_mut().flatten() {
+        *value = finder.named_value(name, value, |value| may_be_key_header(name, value));
     }
     let mut previous = String::new();
     for argument in spec.args.iter_mut().flatten() {
@@ -92,7 +145,33 @@ impl<F: FnMut(&str, &str) -> String> Finder<F> {
         }
     }
 
-    fn named_value(&mut self, name: &str, value: &str) -> String {
+    /// A value that is no secret as a whole may be an address, JSON or a connection string with one in it.
+    fn value(&mut self, label: &str, text: &str, is_secret: bool) -> String {
+        if is_address(text) && !is_secret {
+            self.url(text)
+        } else if is_secret || text == MASK {
+            self.part(label, text, is_secret)
+        } else {
+            self.assignments(text)
+        }
+    }
+
+    fn assignments(&mut self, text: &str) -> String {
+        // `${secret:NAME}` and `${TOKEN:-}` would pass for assignments.
+        if text.contains("${") {
+            return text.to_owned();
+        }
+        let (mut result, mut rest) = (String::new(), text);
+        while let Some((name, place)) = find_assignment(rest) {
+            let value = &rest[place.clone()];
+            result += &rest[..place.start];
+            result += &self.part(name, value, is_secret(name, value));
+            rest = &rest[place.end..];
+        }
+        result + rest
+    }
+
+    fn named_value(&mut self, name: &str, value: &str, may_be_key: impl Fn(&str) -> bool) -> String {
         let (scheme, rest) = split_scheme(value);
         if self.reach == Reach::Possible {
             let is_written_out = |piece: &Piece| match piece {
@@ -103,31 +182,25 @@ impl<F: FnMut(&str, &str) -> String> Finder<F> {
             let is_hidden = template::pieces(rest).iter().any(is_written_out);
             return if is_hidden { (self.replace)(name, value) } else { value.to_owned() };
         }
-        if rest.contains("://") && !has_secret_name(name) {
-            return self.url(value);
-        }
-        // Headers for some servers arrive as JSON inside a variable.
-        let holds_a_token = !scheme.is_empty() || rest.contains("\"Bearer ");
-        format!("{scheme}{}", self.part(name, rest, holds_a_token || is_secret(name, rest)))
+        let is_key = !scheme.is_empty() || is_secret(name, rest) || (may_be_key(rest) && !is_harmless(rest));
+        format!("{scheme}{}", self.value(name, rest, is_key))
     }
 
     fn argument(&mut self, previous: &str, argument: &str) -> String {
-        let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+        let is_name = |name: &str| name.chars().all(is_name_character);
         let option = previous.strip_prefix('-').filter(|option| is_name(option) && !option.starts_with("-no-"));
         if let Some(option) = option.filter(|option| has_secret_name(option) && !argument.starts_with('-')) {
-            return self.part(option.trim_start_matches('-'), argument, !is_harmless(argument));
+            return self.part(option.trim_start_matches('-'), argument, is_secret(option, argument));
         }
         // `--key=value`, Docker's `NAME=value`, and a header's `Name: value`.
         match argument.find(['=', ':']).map(|at| (&argument[..at], argument[at + 1..].trim_start())) {
-            Some((_, value)) if value.starts_with("//") => self.url(argument),
+            Some((_, value)) if value.starts_with("//") => self.value("argument", argument, false),
             Some((name, value)) if is_name(name) && !value.trim_matches('=').is_empty() => {
                 let (_, value) = split_scheme(value);
                 let (before, label) = (&argument[..argument.len() - value.len()], name.trim_start_matches('-'));
-                let is_url = value.contains("://");
-                before.to_owned()
-                    + &if is_url { self.url(value) } else { self.part(label, value, is_secret(name, value)) }
+                before.to_owned() + &self.value(label, value, is_secret(name, value) && !is_address(value))
             }
-            _ => self.part("argument", argument, looks_random(argument)),
+            _ => self.value("argument", argument, looks_random(argument)),
         }
     }
 
@@ -141,7 +214,7 @@ impl<F: FnMut(&str, &str) -> String> Finder<F> {
                 format!("{user}:{}@{host}", self.part("password", password, true))
             }
             Some((None, user, host)) => format!("{}@{host}", self.part("user", user, looks_random(user))),
-            _ => authority.to_owned(),
+            _ => self.assignments(authority),
         };
         let path: Vec<String> = path.split('/').map(|part| self.part("path", part, looks_random(part))).collect();
         let parameter = |pair: &str| match pair.split_once('=') {

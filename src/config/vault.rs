@@ -1,6 +1,6 @@
 //! The secrets that we were handed. Each entry has its own file, so `${secret:NAME}` can reach no other entry's.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -8,13 +8,20 @@ use serde::{Deserialize, Serialize};
 use super::secrets::{Reach, replace_secrets};
 use super::template::{self, Piece};
 use super::{Config, names};
-use crate::entry::Spec;
-use crate::error::Result;
+use crate::entry::{Entry, Spec};
+use crate::error::{Error, Result};
 use crate::store::{self, Record};
 
+/// Each save waits for the disk, and a disk serves many at once in the time of one.
+const SAVES_AT_ONCE: usize = 16;
+
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Vault {
     secrets: BTreeMap<String, String>,
+    /// The keys of values that came from a project's file. The user has to see those to approve the entry.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    from_project: BTreeSet<String>,
 }
 
 impl Record for Vault {
@@ -42,6 +49,13 @@ impl Vault {
         });
     }
 
+    /// As `stash`, for an entry that a project wrote and the user has not approved.
+    pub fn stash_unapproved(&mut self, spec: &mut Spec) {
+        let known = self.secrets.clone();
+        self.stash(spec, |_| false);
+        self.from_project.extend(self.secrets.keys().filter(|key| !known.contains_key(*key)).cloned());
+    }
+
     /// `spec` with its stored secrets written out again.
     pub fn reveal(&self, spec: &Spec) -> Result<Spec> {
         let reveal = |text: String, (key, secret)| text.replace(&reference(key), &template::escape(secret));
@@ -58,6 +72,7 @@ impl Vault {
             }
         });
         self.secrets.retain(|key, _| used.contains(key));
+        self.from_project.retain(|key| used.contains(key));
     }
 }
 
@@ -72,6 +87,23 @@ impl Config {
 
     pub(super) fn vault(&self, id: &str) -> Result<Vault> {
         store::load(&self.vault_file(id)).map(Option::unwrap_or_default)
+    }
+
+    /// The entry as the user is asked about it: with all that the project wrote, and none of the user's own secrets.
+    pub fn for_approval(&self, entry: &Entry) -> Result<Spec> {
+        let mut vault = self.vault(&entry.id)?;
+        vault.secrets.retain(|key, _| vault.from_project.contains(key));
+        vault.reveal(&entry.spec)
+    }
+
+    pub(super) fn save_vaults(&self, vaults: &[(&str, &Vault)]) -> Result<()> {
+        std::thread::scope(|scope| {
+            let shares = vaults.chunks(vaults.len().div_ceil(SAVES_AT_ONCE).max(1));
+            let savers: Vec<_> = shares
+                .map(|share| scope.spawn(|| share.iter().try_for_each(|(id, vault)| self.save_vault(id, vault))))
+                .collect();
+            savers.into_iter().try_for_each(|saver| saver.join().map_err(|_| Error::internal("a save panicked"))?)
+        })
     }
 
     pub(super) fn save_vault(&self, id: &str, vault: &Vault) -> Result<()> {

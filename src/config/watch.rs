@@ -171,3 +171,24 @@ fn stamp(metadata: &Metadata) -> Stamp {
     let identity = (0, 0, 0);
     (metadata.len(), metadata.modified().ok(), identity)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_found_even_when_the_system_gives_no_watch() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("mcp.json");
+        let seen = Seen::new(Mutex::new(HashMap::from([(file.clone(), Snapshot::of(&file))])));
+        let ((signals, inbox), (sender, reports)) = (channel(), channel());
+        let refused = Folders { system: None, watched: BTreeSet::new(), targets: Arc::default() };
+        std::fs::write(&file, "first").unwrap();
+        signals.send(Signal::Look).unwrap();
+        std::thread::spawn(move || run(&seen, &inbox, refused, |changed| drop(sender.send(changed))));
+        reports.recv().unwrap();
+
+        std::fs::write(&file, "with no signal").unwrap();
+        assert_eq!(reports.recv_timeout(15 * POLL).unwrap(), [file]);
+    }
+}

@@ -132,8 +132,8 @@ impl Hub {
 
     fn plan_workspace(&self, workspace: &Path, last: &Layer) -> Plan {
         let config = &self.services.config;
-        let file = config::workspace_files(workspace).swap_remove(0);
-        let (layer, mut problems) = keep_last_good(config.load_workspace(workspace), last, file);
+        let [file, _] = config::workspace_files(workspace);
+        let (layer, mut problems) = keep_last_good(config.reload_workspace(workspace, last), last, file);
         let trust =
             config.trusted(workspace).map_err(|error| problems.push(Problem::in_file(config.trust_file(), error)));
         let (host, globals) = {

@@ -48,14 +48,16 @@ impl Hub {
         // One that is switched off is asked about when it is switched on.
         let disabled = self.with_scope(Some(&workspace), |scope| scope.layer.disabled.clone());
         let waits = |entry: &Entry| entry.spec.is_enabled() && !disabled.contains(&entry.name) && !trust.covers(entry);
-        let pending = entries.into_iter().filter(waits).map(|entry| PendingEntry {
-            fingerprint: fingerprint(&entry),
-            changed: approved_before.contains(entry.name.as_str()),
-            name: entry.name,
-            file: entry.file.unwrap_or_default(),
-            spec: entry.spec,
+        let pending = entries.into_iter().filter(waits).map(|entry| {
+            Ok(PendingEntry {
+                spec: self.services.config.for_approval(&entry)?,
+                fingerprint: fingerprint(&entry),
+                changed: approved_before.contains(entry.name.as_str()),
+                name: entry.name,
+                file: entry.file.unwrap_or_default(),
+            })
         });
-        Ok(PendingTrust { entries: pending.collect() })
+        Ok(PendingTrust { entries: pending.collect::<Result<_>>()? })
     }
 
     /// Gives what is still waiting for approval.

@@ -16,7 +16,8 @@ pub struct Client {
 
 pub const MANAGER: &str = "dsh-mcp-manager";
 pub const CLAUDE_CODE: &str = "claude-code";
-const CLINE_FILE: &str = "cline_mcp_settings.json";
+/// File names that tell their client wherever they are, as in another editor that hosts Cline, or in a backup.
+const TELLING_NAMES: [&str; 2] = ["cline_mcp_settings.json", "mcp-manager.json"];
 
 /// Of two servers with one name the first is imported, so the one source with logins leads.
 pub const CLIENTS: &[Client] = &[
@@ -33,7 +34,11 @@ pub const CLIENTS: &[Client] = &[
         id: "claude-desktop",
         label: "Claude Desktop",
         format: Format::Foreign,
-        files: &["apps/Claude/claude_desktop_config.json"],
+        // Its Windows package reads the first, and may have left a stale file at the second.
+        files: &[
+            "local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
+            "apps/Claude/claude_desktop_config.json",
+        ],
     },
     Client {
         id: "cursor",
@@ -96,8 +101,8 @@ pub const CLIENTS: &[Client] = &[
         label: "Cline",
         format: Format::Cline,
         files: &[
-            "apps/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
             "home/.cline/data/settings/cline_mcp_settings.json",
+            "apps/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
         ],
     },
     Client {
@@ -117,8 +122,8 @@ impl Client {
     pub fn owning(file: &Path) -> Option<&'static Self> {
         let is_at = |pattern: &&str| {
             let (_, tail) = pattern.rsplit_once("*/").or_else(|| pattern.split_once('/')).unwrap_or_default();
-            // Cline's file has the same name in every editor that hosts it. A plain `mcp.json` could be anybody's.
-            let tail = if tail.ends_with(CLINE_FILE) { CLINE_FILE } else { tail };
+            let tail = TELLING_NAMES.into_iter().find(|name| tail.ends_with(name)).unwrap_or(tail);
+            // A plain `mcp.json` could be anybody's.
             tail != "mcp.json" && file.ends_with(tail)
         };
         CLIENTS.iter().find(|client| client.files.iter().any(is_at))
@@ -156,6 +161,7 @@ impl Folders<'_> {
             "dsh" => Some(self.dsh_home.to_owned()),
             "claude" => variable("CLAUDE_CONFIG_DIR").or_else(|| user_home(self.env)),
             "codex" => variable("CODEX_HOME").or_else(|| in_home(".codex")),
+            "local" => variable("LOCALAPPDATA"),
             "apps" if cfg!(windows) => variable("APPDATA").or_else(|| in_home("AppData/Roaming")),
             "apps" if cfg!(target_os = "macos") => in_home("Library/Application Support"),
             "apps" | "xdg" => variable("XDG_CONFIG_HOME").or_else(|| in_home(".config")),

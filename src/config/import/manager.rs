@@ -62,7 +62,7 @@ impl Config {
             let draft = Draft { name: entry.name, spec: entry.spec, notes: Vec::new() };
             workspaces.entry(path).or_default().push(Candidate { draft, state: State::Present, login: true, id: None });
         }
-        let (file, blocked) = (source.file.clone(), still_installed(folders));
+        let (file, blocked) = (source.file.clone(), still_installed(folders).or_else(|| still_loaded(folders)));
         let others = workspaces.into_iter().map(|(path, servers)| Source {
             servers,
             ..Source::new(Client::owning(&file), &file, Some(Path::new(path)))
@@ -111,6 +111,16 @@ fn still_installed(folders: &Folders) -> Option<Error> {
             "Run `dsh plugin --profile {profile} remove {MANAGER}`, restart dsh, then import again"
         )),
     )
+}
+
+/// A patch file can load it from a folder, with no install.
+fn still_loaded(folders: &Folders) -> Option<Error> {
+    let patches = ["dsh/cordis.patch.yml", "dsh/profiles/*/cordis.patch.yml"].map(|at| folders.expand(at));
+    let names_it = |line: &str| line.trim_start_matches([' ', '-']).starts_with("name:") && line.contains(MANAGER);
+    let loads_it = |patch: &PathBuf| read_text(patch).ok().flatten().is_some_and(|text| text.lines().any(names_it));
+    let patch = patches.into_iter().flatten().find(loads_it)?;
+    let cause = format!("{} still loads {MANAGER}, and two holders would destroy its logins", patch.display());
+    Some(Error::new(Code::Conflict, cause).next_step("Remove that row, restart dsh, then import again"))
 }
 
 /// The state file, read under that plugin's lock, which is held until this is dropped.

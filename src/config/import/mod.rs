@@ -12,7 +12,7 @@ use serde::Serialize;
 use self::clients::{CLAUDE_CODE, CLIENTS, Client, Folders, MANAGER};
 use super::document::{Document, Fault};
 use super::fields::Format;
-use super::file::{read_text, real_path};
+use super::file::{read_text, real_path, stays_within};
 use super::paste::{Draft, drafts, read_any_document};
 use super::{Config, Problem, masked};
 use crate::digest::sha256_hex;
@@ -87,7 +87,12 @@ impl Source {
 
     /// A file that came with the project is no consent, wherever its entries are copied.
     pub fn is_users_own(&self) -> bool {
-        self.client == CLAUDE_CODE
+        self.client == CLAUDE_CODE && !self.is_in_project()
+    }
+
+    /// Where the workspace is the home folder, the user's file cannot be told from a project's.
+    fn is_in_project(&self) -> bool {
+        self.workspace.as_ref().is_some_and(|workspace| stays_within(&self.file, workspace))
     }
 
     #[must_use]

@@ -129,6 +129,48 @@ async fn links_and_modes_survive_but_a_workspace_cannot_link_outside() {
     assert_eq!(error.code, Code::Forbidden);
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_link_cannot_leave_the_workspace_through_a_folder_that_we_would_make() {
+    let scratch = Scratch::with("{}");
+    let [link, _] = workspace_files(&scratch.workspace);
+    std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink("absent/../../../../dsh/mcp.json", &link).unwrap();
+    let error = scratch.config.edit(Some(&scratch.workspace), add("a", json!({ "command": "x" }))).await.unwrap_err();
+    assert_eq!((error.code, scratch.text().as_str()), (Code::Forbidden, "{}"));
+}
+
+#[tokio::test]
+async fn a_failed_write_loses_neither_the_entry_nor_its_secret() {
+    let scratch = Scratch::new();
+    let with_key = |key| json!({ "command": "x", "env": { "API_KEY": key } });
+    let id = scratch.config.edit(None, add("a", with_key("first-key"))).await.unwrap();
+    let (file, before) = (scratch.config.user_file(), scratch.text());
+    let mut permissions = file.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&file, permissions).unwrap();
+
+    let rename = move |editor: &mut Editor| editor.replace("a", "b", spec(with_key("second-key")));
+    assert_eq!(scratch.config.edit(None, rename).await.unwrap_err().code, Code::Storage);
+    assert_eq!(scratch.config.edit(None, |editor| editor.remove("a")).await.unwrap_err().code, Code::Storage);
+    assert_eq!((scratch.text(), scratch.config.vault(&id).unwrap().get("API_KEY")), (before, Some("first-key")));
+}
+
+#[test]
+fn a_broken_shared_file_keeps_its_last_good_servers_and_leaves_ours_live() {
+    let Scratch { config, workspace, _folder, .. } = Scratch::new();
+    let [own, shared] = workspace_files(&workspace);
+    write(&shared, r#"{"mcpServers": {"theirs": {"command": "x"}}, "disabled": ["theirs"]}"#);
+    let last = config.load_workspace(&workspace).unwrap();
+    write(&shared, "<<<<<<< HEAD");
+    write(&own, r#"{"mcpServers": {"ours": {"command": "x"}}, "exclude": ["global"]}"#);
+    let last = config.reload_workspace(&workspace, &last).unwrap();
+    let layer = config.reload_workspace(&workspace, &last).unwrap();
+    assert_eq!(layer.entries.iter().map(|entry| &entry.name).collect::<Vec<_>>(), ["ours", "theirs"]);
+    assert_eq!((layer.exclude, layer.disabled), (vec!["global".to_owned()], vec!["theirs".to_owned()]));
+    assert_eq!(layer.problems.iter().map(|problem| &problem.file).collect::<Vec<_>>(), [&shared]);
+}
+
 #[tokio::test]
 async fn our_edit_keeps_an_approval_and_never_gives_one() {
     let Scratch { config, workspace, _folder, .. } = Scratch::new();

@@ -3,6 +3,7 @@ mod pasting;
 mod properties;
 mod reading;
 mod resolving;
+mod stashing;
 mod watching;
 
 use std::path::{Path, PathBuf};

@@ -220,7 +220,11 @@ impl Editor {
     }
 
     fn append(&mut self, name: &str, id: &str, mut spec: Spec, mut vault: Vault, is_trusted: bool) -> Result<()> {
-        vault.stash(&mut spec, |_| false);
+        if is_trusted || self.workspace.is_none() {
+            vault.stash(&mut spec, |_| false);
+        } else {
+            vault.stash_unapproved(&mut spec);
+        }
         let mut entry = Map::new();
         if self.workspace.is_none() && id != names::global_id(name, |_| false) {
             entry.insert("id".into(), id.into());
@@ -277,7 +281,8 @@ impl Editor {
             saved.push((*by_id.get(change.id.as_str()).ok_or_else(unread)?, change));
         }
 
-        saved.iter().try_for_each(|(entry, change)| self.config.save_vault(&entry.id, &change.vault))?;
+        let vaults: Vec<_> = saved.iter().map(|(entry, change)| (entry.id.as_str(), &change.vault)).collect();
+        self.config.save_vaults(&vaults)?;
         self.change_trust(|trust| {
             saved.iter().filter(|(_, change)| change.is_trusted).for_each(|(entry, _)| trust.approve(entry));
         })?;

@@ -1,0 +1,48 @@
+use serde_json::json;
+
+use super::spec;
+use crate::config::vault::Vault;
+use crate::config::{masked, read_submitted};
+
+#[test]
+fn a_key_is_stored_and_masked_wherever_it_is_written() {
+    let args = |words: &[&str]| json!({ "command": "x", "args": words });
+    let env = |name: &str, value: &str| json!({ "command": "x", "env": { name: value } });
+    for (entry, key) in [
+        (json!({ "url": "https://x.test", "headers": { "X-Subscription": "plainwords" } }), "plainwords"),
+        (env("ACME", "ab1cd2ef/gh.ij:klmn"), "ab1cd2ef"),
+        (env("DB_PASSWORD", "12345"), "12345"),
+        (env("DB", "Server=db;User Id=me;Password=hunter2;Encrypt=true"), "hunter2"),
+        (env("HEADERS", r#"{"Authorization": "Bearer hunter2", "Version": "1"}"#), "hunter2"),
+        (args(&["--config", r#"{"url":"https://x.test/a","auth":{"apiKey":"hunter 2"}}"#]), "hunter"),
+        (args(&[r#"--config="{\"apiKey\":\"hunter2\"}""#]), "hunter2"),
+        (args(&["-c", "cd app && API_TOKEN=hunter2 node server.js"]), "hunter2"),
+        (args(&["jdbc:sqlserver://db:1433;user=me;password=hunter2"]), "hunter2"),
+        (args(&["--dsn=postgres://me:hunter2@db/app"]), "hunter2"),
+        (args(&["--password", "12345"]), "12345"),
+    ] {
+        let (written, mut vault) = (spec(entry), Vault::default());
+        let mut stored = written.clone();
+        vault.stash(&mut stored, |_| false);
+        let shown = json!(masked(&written));
+        assert!(!json!([stored, shown]).to_string().contains(key), "{stored:?} {shown}");
+        assert_eq!(vault.reveal(&stored).unwrap(), written);
+        assert_eq!(read_submitted(&shown, None, Some(&written)).unwrap(), written);
+    }
+}
+
+#[test]
+fn settings_stay_in_the_file() {
+    for entry in [
+        json!({ "url": "https://auth.test:8443/mcp", "headers": { "Accept": "application/json", "X-Team": "docs" } }),
+        json!({
+            "command": "sh",
+            "args": ["-c", "env TOKEN=$TOKEN run --max-tokens=4096", "${TOKEN:-}", r#"{"key": "", "a": 1}"#],
+            "env": { "MODEL": "claude-3-5-sonnet-20241022", "USE_PASSWORD": "false", "API": "https://x.test/v1beta2b" },
+        }),
+    ] {
+        let mut stored = spec(entry.clone());
+        Vault::default().stash(&mut stored, |_| false);
+        assert_eq!(stored, spec(entry));
+    }
+}
