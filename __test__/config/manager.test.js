@@ -83,6 +83,21 @@ test('live logins move over and refresh, with no new sign-in', async t => {
   assert.ok(!existsSync(`${file}.refresh.lock`))
 })
 
+test('a login that cannot be saved stays where it was, and moves at the next try', async t => {
+  const { hub, docs } = await setUp(t)
+  const [file, grants] = [join(scratchFolder(), 'mcp-manager.json'), join(hub.home, 'storages/mcp-native/grants')]
+  writeFile(file, { servers: [docs] })
+  writeFile(grants, 'a file where the folder should be')
+  const [failed] = (await hub.request('import', { file })).imported
+  assert.match(failed.notes[0], /Its login was not moved/)
+  assert.deepEqual(JSON.parse(readFileSync(file, 'utf8')).servers, [docs])
+
+  rmSync(grants)
+  assert.equal((await hub.request('import', { file })).imported[0].login, true)
+  await hub.request('retry', { server: 'docs' })
+  assert.equal(await hub.text('mcp__docs__whoami'), 'global')
+})
+
 test('nothing moves while that plugin is installed', async t => {
   const { hub, file } = await setUp(t)
   const before = readFileSync(file, 'utf8')
@@ -90,6 +105,10 @@ test('nothing moves while that plugin is installed', async t => {
   const { imported, skipped } = await hub.request('import', {})
   assert.deepEqual([imported, readFileSync(file, 'utf8')], [[], before])
   assert.match(skipped[0].reason, /dsh plugin --profile web remove dsh-mcp-manager/)
+
+  writeFile(join(hub.home, 'profiles/web/package.json'), {})
+  writeFile(join(hub.home, 'cordis.patch.yml'), '- insert:\n    - name: /src/dsh-mcp-manager/index.js\n')
+  assert.match((await hub.request('import', {})).skipped[0].reason, /cordis\.patch\.yml still loads/)
 })
 
 test('the import waits for its lock, and takes the token that the holder left', async t => {

@@ -97,6 +97,9 @@ impl Hub {
                     report.skipped.extend(names.into_iter().map(|name| skipped(&source, name, &error.message, false)));
                 }
             }
+            if report.imported.iter().any(|server| server.login) {
+                hub.follow_logins();
+            }
             Ok(report)
         })
         .await

@@ -42,15 +42,20 @@ impl Hub {
             self.reload().await?;
         }
         if self.grant_paths().iter().any(|path| changed.contains(path)) {
-            let servers: Vec<_> = self.scopes.lock().all_servers().cloned().collect();
-            for server in servers {
-                if let Some(authenticator) = server.known_authenticator() {
-                    authenticator.reload();
-                }
-                server.follow_login();
-            }
+            self.follow_logins();
         }
         Ok(())
+    }
+
+    /// Reads every server's grant again.
+    pub(super) fn follow_logins(&self) {
+        let servers: Vec<_> = self.scopes.lock().all_servers().cloned().collect();
+        for server in servers {
+            if let Some(authenticator) = server.known_authenticator() {
+                authenticator.reload();
+            }
+            server.follow_login();
+        }
     }
 
     fn config_files(&self) -> Vec<PathBuf> {
