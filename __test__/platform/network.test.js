@@ -54,14 +54,14 @@ describe('TLS', { concurrency: true }, () => {
     }
     const [entry, env] = await selfSigned('localhost')
     await assertWorks(t, entry, env)
-    await assertFails(t, entry, TRUSTING, /unknown issuer/)
+    await assertFails(t, entry, TRUSTING, /not trusted/)
     await assertFails(t, ...(await selfSigned('other.test')), /certificate is not valid/)
     await assertFails(t, ...(await selfSigned('localhost', EXPIRED)), /certificate is not valid/)
   })
 
   test('says what is wrong with a certificate', async t => {
     const good = { url: (await secureServer(t, await authority.issue('localhost'))).url }
-    await assertFails(t, good, {}, /unknown issuer.*NODE_EXTRA_CA_CERTS/)
+    await assertFails(t, good, {}, /not trusted.*NODE_EXTRA_CA_CERTS/)
     await assertFails(t, good, { NODE_EXTRA_CA_CERTS: pemFile('not PEM') }, /ca\.pem: it holds no PEM certificate/)
     const misnamed = await secureServer(t, await authority.issue('other.test'))
     await assertFails(t, { url: misnamed.url }, TRUSTING, /certificate is not valid.*name/i)

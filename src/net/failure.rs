@@ -3,7 +3,7 @@
 use std::error::Error as StdError;
 use std::io::{self, ErrorKind};
 
-use rustls::CertificateError::{BadSignature, UnknownIssuer};
+use rustls::CertificateError::{Other, UnknownIssuer};
 use url::{Position, Url};
 
 use super::tls::Roots;
@@ -22,9 +22,12 @@ pub fn explain(url: &Url, proxy: Option<&Url>, roots: &Roots, error: &reqwest::E
     let detail = root_cause(error);
     let refused = find::<io::Error>(error).is_some_and(|cause| cause.kind() == ErrorKind::ConnectionRefused);
     let (cause, next_step) = match (find::<rustls::Error>(error), proxy) {
-        // A bad signature means a CA that has only its name in common with one that we trust.
-        (Some(rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature)), _) => {
-            ("its TLS certificate comes from an unknown issuer".to_owned(), roots.advice())
+        (Some(rustls::Error::InvalidCertificate(UnknownIssuer)), _) => {
+            ("its TLS certificate is not trusted: it has an unknown issuer".to_owned(), roots.advice())
+        }
+        // Windows and macOS give many of their reasons only as text.
+        (Some(rustls::Error::InvalidCertificate(Other(reason))), _) => {
+            (format!("its TLS certificate is not trusted: {reason}"), roots.advice())
         }
         (Some(rustls::Error::InvalidCertificate(problem)), _) => (
             format!("its TLS certificate is not valid: {problem}"),

@@ -54,12 +54,10 @@ fn load(extra_file: Option<PathBuf>) -> Result<Loaded> {
         Ok(extra) => (extra.unwrap_or_default(), None),
         Err(problem) => (Vec::new(), Some(problem)),
     };
-    let system =
-        rustls_platform_verifier::Verifier::new_with_extra_roots(extra.clone(), provider()).map_err(|cause| {
-            Error::new(Code::NetworkError, format!("Cannot load the trusted certificates: {cause}"))
-                .next_step("Install the system's ca-certificates package, or name a PEM file in NODE_EXTRA_CA_CERTS")
-        })?;
-    let verifier = Arc::new(Verifier { system, listed: extra });
+    let verifier = Verifier::new(extra, provider()).map(Arc::new).map_err(|cause| {
+        Error::new(Code::NetworkError, format!("Cannot load the trusted certificates: {cause}"))
+            .next_step("Install the system's ca-certificates package, or name a PEM file in NODE_EXTRA_CA_CERTS")
+    })?;
     let mut config = builder()?.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth();
     config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     Ok(Loaded { config, extra_file_problem })

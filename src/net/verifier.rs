@@ -1,16 +1,42 @@
-//! The system's certificate check, plus one case that Node accepts and WebPKI does not.
+//! Checks a certificate against the roots that the user listed, then against the system's.
+//!
+//! Listed roots are not handed to the system's verifier: each system has its own rules for them, and they should work
+//! as they do in Node.
 
+use std::sync::Arc;
+
+use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, DigitallySignedStruct, Error, SignatureScheme};
+use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
-/// `openssl req -x509` marks a server's self-signed certificate as a CA, and WebPKI refuses a CA as a server. We accept
-/// it if the user has listed that very certificate.
 #[derive(Debug)]
 pub struct Verifier {
-    pub system: rustls_platform_verifier::Verifier,
-    pub listed: Vec<CertificateDer<'static>>,
+    listed: Vec<CertificateDer<'static>>,
+    /// Never empty.
+    checkers: Vec<Arc<dyn ServerCertVerifier>>,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl Verifier {
+    /// Fails only if there are no roots of either kind.
+    pub fn new(listed: Vec<CertificateDer<'static>>, provider: Arc<CryptoProvider>) -> Result<Self, Error> {
+        let mut checkers: Vec<Arc<dyn ServerCertVerifier>> = Vec::new();
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(listed.iter().cloned());
+        if let Ok(checker) = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone()).build() {
+            checkers.push(checker);
+        }
+        let algorithms = provider.signature_verification_algorithms;
+        match rustls_platform_verifier::Verifier::new(provider) {
+            Ok(checker) => checkers.push(Arc::new(checker)),
+            Err(cause) if checkers.is_empty() => return Err(cause),
+            Err(_) => {}
+        }
+        Ok(Self { listed, checkers, algorithms })
+    }
 }
 
 impl ServerCertVerifier for Verifier {
@@ -22,19 +48,24 @@ impl ServerCertVerifier for Verifier {
         ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        match self.system.verify_server_cert(certificate, intermediates, name, ocsp_response, now) {
-            // WebPKI has checked the dates before it says this, but not the name.
-            Err(Error::InvalidCertificate(CertificateError::Other(cause)))
-                if matches!(cause.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity)) =>
-            {
-                if !self.listed.contains(certificate) {
-                    return Err(CertificateError::UnknownIssuer.into());
+        let mut verdict = CertificateError::UnknownIssuer.into();
+        for checker in &self.checkers {
+            // Windows and macOS may fetch revocation lists, and the runtime's one worker serves every server.
+            let check = || checker.verify_server_cert(certificate, intermediates, name, ocsp_response, now);
+            match tokio::task::block_in_place(check) {
+                Ok(verified) => return Ok(verified),
+                // `openssl req -x509` marks a self-signed certificate as a CA, which WebPKI refuses for a server. It
+                // says so after checking the dates, and before checking the name.
+                Err(cause) if is_ca_used_as_server(&cause) && self.listed.contains(certificate) => {
+                    rustls::client::verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
+                    return Ok(ServerCertVerified::assertion());
                 }
-                rustls::client::verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
-                Ok(ServerCertVerified::assertion())
+                Err(cause) if is_ca_used_as_server(&cause) || is_unknown_issuer(&cause) => {}
+                Err(cause) if is_unknown_issuer(&verdict) => verdict = cause,
+                Err(_) => {}
             }
-            verdict => verdict,
         }
+        Err(verdict)
     }
 
     fn verify_tls12_signature(
@@ -43,7 +74,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.system.verify_tls12_signature(message, certificate, signature)
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn verify_tls13_signature(
@@ -52,10 +83,20 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.system.verify_tls13_signature(message, certificate, signature)
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.system.supported_verify_schemes()
+        self.algorithms.supported_schemes()
     }
+}
+
+/// A bad signature means a CA that has only its name in common with one that we trust.
+fn is_unknown_issuer(error: &Error) -> bool {
+    matches!(error, Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::BadSignature))
+}
+
+fn is_ca_used_as_server(error: &Error) -> bool {
+    matches!(error, Error::InvalidCertificate(CertificateError::Other(cause))
+        if matches!(cause.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity)))
 }
