@@ -10,13 +10,12 @@ use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 use windows_sys::Win32::Foundation::{
-    ERROR_ACCESS_DENIED, ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED, ERROR_SHARING_VIOLATION, ERROR_SUCCESS,
-    GENERIC_WRITE,
+    ERROR_ACCESS_DENIED, ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED, ERROR_SHARING_VIOLATION, GENERIC_WRITE,
 };
-use windows_sys::Win32::Security::Authorization::{SE_FILE_OBJECT, SetSecurityInfo};
 use windows_sys::Win32::Security::{
     ACL, ACL_REVISION, AddAccessAllowedAce, DACL_SECURITY_INFORMATION, GetTokenInformation, InitializeAcl,
-    PROTECTED_DACL_SECURITY_INFORMATION, TOKEN_QUERY, TOKEN_USER, TokenUser,
+    SE_DACL_PRESENT, SE_DACL_PROTECTED, SECURITY_DESCRIPTOR, SetKernelObjectSecurity, TOKEN_QUERY, TOKEN_USER,
+    TokenUser,
 };
 use windows_sys::Win32::Storage::FileSystem::{FILE_ALL_ACCESS, READ_CONTROL, WRITE_DAC};
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
@@ -35,23 +34,26 @@ pub fn create_for_owner(path: &Path) -> io::Result<File> {
     // Not shared, so that nobody can open it in the moment before its rights are narrowed.
     let access = GENERIC_WRITE | READ_CONTROL | WRITE_DAC;
     let file = File::options().write(true).create_new(true).access_mode(access).share_mode(0).open(path)?;
-    let list = list_of_current_user()?;
-    let parts = DACL_SECURITY_INFORMATION | PROTECTED_DACL_SECURITY_INFORMATION;
-    let (handle, list) = (file.as_raw_handle(), list.as_ptr().cast());
-    // SAFETY: the handle is open, and `list` is an initialized access list that outlives the call.
-    match unsafe { SetSecurityInfo(handle, SE_FILE_OBJECT, parts, null_mut(), null_mut(), list, null_mut()) } {
+    let mut list = list_of_current_user()?;
+    let mut rights = SECURITY_DESCRIPTOR {
+        Revision: 1,
+        Control: SE_DACL_PRESENT | SE_DACL_PROTECTED,
+        Dacl: list.as_mut_ptr().cast(),
+        ..Default::default()
+    };
+    let rights = (&raw mut rights).cast();
+    // SAFETY: the handle is open, and the descriptor and its initialized list outlive the call.
+    match check(unsafe { SetKernelObjectSecurity(file.as_raw_handle(), DACL_SECURITY_INFORMATION, rights) }) {
         // FAT and some shared folders keep no rights at all.
-        ERROR_SUCCESS | ERROR_NOT_SUPPORTED | ERROR_INVALID_FUNCTION => Ok(file),
-        code => Err(io::Error::from_raw_os_error(code.cast_signed())),
+        Err(cause) if !is_any(&cause, [ERROR_NOT_SUPPORTED, ERROR_INVALID_FUNCTION]) => Err(cause),
+        _ => Ok(file),
     }
 }
 
 /// Unlike `persist`, `rename` can replace a file that Node or another dsh is reading.
 pub fn move_over(staged: NamedTempFile, path: &Path) -> io::Result<()> {
     let (_, source) = staged.keep()?;
-    let is_held = |cause: &io::Error| {
-        matches!(cause.raw_os_error().map(i32::cast_unsigned), Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION))
-    };
+    let is_held = |cause: &io::Error| is_any(cause, [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION]);
     let deadline = Instant::now() + PATIENCE;
     loop {
         match std::fs::rename(&source, path) {
@@ -79,4 +81,8 @@ fn list_of_current_user() -> io::Result<Buffer> {
 
 fn check(succeeded: BOOL) -> io::Result<()> {
     if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+fn is_any(error: &io::Error, codes: [u32; 2]) -> bool {
+    error.raw_os_error().is_some_and(|code| codes.contains(&code.cast_unsigned()))
 }
