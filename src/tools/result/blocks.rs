@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
+use imagesize::ImageType;
 
 use super::Block;
 use super::files::Files;
@@ -16,16 +17,21 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 /// What the host accepts as an attachment.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 const MAX_IMAGE_BYTES: usize = 3584 * 1024;
+/// An attachment is sent again with every later request. Further images go to files.
+const MAX_IMAGES: usize = 20;
+/// Further binary blocks stay JSON, and so share the one file of an oversized result.
+const MAX_FILES: usize = 100;
 
 pub struct Output<'a> {
     files: &'a Files,
-    images: bool,
+    images_left: usize,
+    files_left: usize,
     blocks: Vec<Block>,
 }
 
 impl<'a> Output<'a> {
     pub fn new(files: &'a Files, images: bool) -> Self {
-        Self { files, images, blocks: Vec::new() }
+        Self { files, images_left: if images { MAX_IMAGES } else { 0 }, files_left: MAX_FILES, blocks: Vec::new() }
     }
 
     pub fn add(&mut self, json: &str) {
@@ -90,14 +96,17 @@ impl<'a> Output<'a> {
         // Some servers wrap their base64 in lines, or send a whole data URL.
         data.retain(|character| !character.is_ascii_whitespace());
         let bytes = BASE64.decode(data.rsplit(',').next()?).ok()?;
-        let mime_type = mime_type.map_or("application/octet-stream".into(), |name| name.to_ascii_lowercase());
-        let mime_type = if mime_type == "image/jpg" { "image/jpeg".into() } else { mime_type };
+        let declared = mime_type.map_or("application/octet-stream".into(), |name| name.to_ascii_lowercase());
+        let mime_type = image_type(&bytes).map_or(declared, str::to_owned);
 
-        if self.images && IMAGE_TYPES.contains(&mime_type.as_str()) && bytes.len() <= MAX_IMAGE_BYTES {
+        let is_text = mime_type.starts_with("text/") || mime_type.ends_with("json");
+        if self.images_left > 0 && IMAGE_TYPES.contains(&mime_type.as_str()) && bytes.len() <= MAX_IMAGE_BYTES {
+            self.images_left -= 1;
             self.blocks.push(Block::Image { data: BASE64.encode(bytes), mime_type });
-        } else if mime_type.starts_with("text/") || mime_type.ends_with("json") {
-            self.add_labelled(label, String::from_utf8_lossy(&bytes).into_owned());
+        } else if is_text && let Ok(text) = str::from_utf8(&bytes) {
+            self.add_labelled(label, text.to_owned());
         } else {
+            self.files_left = self.files_left.checked_sub(1)?;
             let place = match self.files.save(extension(&mime_type), [bytes.as_slice()]) {
                 Ok(path) => format!("It is saved as {}", path.display()),
                 Err(error) => format!("It could not be saved. {error}"),
@@ -105,6 +114,17 @@ impl<'a> Output<'a> {
             self.add_text(format!("[{label} ({mime_type}, {} bytes) cannot be shown here. {place} ]", bytes.len()));
         }
         Some(())
+    }
+}
+
+/// Servers often call every image a PNG, and the host refuses one whose type does not match its bytes.
+fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    match imagesize::image_type(bytes).ok()? {
+        ImageType::Png => Some("image/png"),
+        ImageType::Jpeg => Some("image/jpeg"),
+        ImageType::Webp => Some("image/webp"),
+        ImageType::Gif => Some("image/gif"),
+        _ => None,
     }
 }
 

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::tools::json::{Members, Numbers, normalise};
+use crate::tools::json::{MAX_SAFE_INTEGER, Members, Numbers, normalise};
 
 /// The members in which the official SDKs and servers wrap a value that is not an object.
 const WRAPPERS: [&str; 2] = ["result", "content"];
@@ -42,7 +42,7 @@ fn is_among(json: &str, texts: &[&str]) -> bool {
     })
 }
 
-/// A hash of a JSON value that ignores the order of keys and the spelling of escapes. It is computed while parsing.
+/// A hash of a JSON value that ignores the order of keys and the spelling of values. It is computed while parsing.
 #[derive(Clone, Copy, PartialEq, Hash)]
 struct Digest(u64);
 
@@ -78,19 +78,20 @@ impl<'de> Visitor<'de> for Digester {
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Digest, E> {
-        Ok(Digest::of(('i', value)))
+        Ok(Digest::of(('i', i128::from(value))))
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Digest, E> {
-        Ok(Digest::of(('u', value)))
+        Ok(Digest::of(('i', i128::from(value))))
     }
 
     fn visit_f64<E: serde::de::Error>(self, value: f64) -> Result<Digest, E> {
-        // An integer beyond 64 bits arrives rounded, so equal doubles would not prove equal digits.
-        if value.abs() >= i64::MAX as f64 {
+        // A large number arrives rounded, so equal doubles would not prove equal digits.
+        if value.abs() > MAX_SAFE_INTEGER {
             return Err(E::custom("inexact"));
         }
-        Ok(Digest::of(('f', value.to_bits())))
+        // Python writes 1.0 where JavaScript writes 1.
+        if value.fract() == 0.0 { self.visit_i64(value as i64) } else { Ok(Digest::of(('f', value.to_bits()))) }
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Digest, E> {

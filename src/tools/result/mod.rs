@@ -6,6 +6,8 @@ mod files;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -19,6 +21,8 @@ use crate::store::Store;
 /// The host cuts a result at 50,000 bytes, but not every result, and not on our terms.
 const INLINE_BYTES: usize = 48_000;
 const PREVIEW_BYTES: usize = 24_000;
+
+const RESULT_MEMBERS: [&str; 6] = ["content", "structuredContent", "toolResult", "isError", "resultType", "_meta"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -59,9 +63,7 @@ impl Renderer {
         for block in content(&members) {
             output.add(block.get());
         }
-        // `toolResult` is what servers sent before the first published revision.
-        let data = members.raw("structuredContent").or_else(|| members.raw("toolResult"));
-        if let Some(data) = data.map(|data| normalise(data, Numbers::Any))
+        if let Some(data) = data(result.get(), &members).map(|data| normalise(data, Numbers::Any))
             && !duplicate::is_shown(&data, &output.texts())
         {
             output.add_text(data.into_owned());
@@ -122,12 +124,26 @@ pub fn is_error(result: &RawValue) -> bool {
 pub fn program_value(result: &RawValue) -> Result<String> {
     let json = normalise(result.get(), Numbers::JavaScript);
     let members = members_of(&json)?;
-    let blocks: Vec<_> = content(&members).into_iter().map(RawValue::get).collect();
+    let blocks: Vec<_> = content(&members).into_iter().map(as_block).collect();
     let blocks = blocks.join(",");
-    Ok(match members.raw("structuredContent") {
+    Ok(match data(&json, &members) {
         Some(data) => format!(r#"{{"content":[{blocks}],"structuredContent":{data}}}"#),
         None => format!(r#"{{"content":[{blocks}]}}"#),
     })
+}
+
+/// Bare text becomes the block that a program expects.
+fn as_block(item: &RawValue) -> Cow<'_, str> {
+    let json = item.get();
+    if json.starts_with('"') { format!(r#"{{"type":"text","text":{json}}}"#).into() } else { json.into() }
+}
+
+/// The structured content. `toolResult` held it before the first published revision, and a server that follows no
+/// revision sends its data as the result itself.
+fn data<'a>(json: &'a str, result: &Members<'a>) -> Option<&'a str> {
+    let is_bare =
+        result.raw("content").is_none() && result.0.keys().any(|name| !RESULT_MEMBERS.contains(&name.as_str()));
+    result.raw("structuredContent").or_else(|| result.raw("toolResult")).or(is_bare.then_some(json))
 }
 
 fn members_of(json: &str) -> Result<Members<'_>> {

@@ -53,6 +53,7 @@ fn structured_content_is_not_repeated() {
         (&["Found:", "{\n  \"a\": [1, 2]\n}"][..], r#"{"a":[1,2]}"#),
         (&[r#"{"b": "\u4e2d", "a": 1.50}"#], r#"{"a":1.5,"b":"中"}"#),
         (&["line\nline"], r#"{"content":"line\nline"}"#),
+        (&[r#"{"a": 1.0, "b": -2.0}"#], r#"{"a":1,"b":-2}"#),
         (&["42"], r#"{"result":42}"#),
         (&["{\"a\": 1}", "two"], r#"{"result":[{"a":1},"two"]}"#),
     ] {
@@ -91,6 +92,44 @@ fn binary_data_that_the_model_cannot_take_is_saved() {
         assert_eq!(std::fs::read(saved_file(&text)).unwrap(), [0, 1, 2, 3]);
         assert_eq!(saved_file(&text).extension().unwrap(), extension);
     }
+}
+
+#[test]
+fn an_image_gets_the_type_of_its_bytes() {
+    let data = "/9j/4AAQSkZJRgABAQAAAQABAAD/2w==";
+    for declared in [json!("image/png"), json!("image/jpg"), json!(null)] {
+        let (rendered, _home) =
+            render(json!({ "content": [{ "type": "image", "mimeType": declared, "data": data }] }), true);
+        assert_eq!(rendered.blocks, [Block::Image { data: data.into(), mime_type: "image/jpeg".into() }]);
+    }
+}
+
+#[test]
+fn text_in_another_encoding_is_saved_whole() {
+    let resource = json!({ "uri": "memo://1", "mimeType": "text/csv", "blob": "1tDOxA==" });
+    let (rendered, _home) = render(json!({ "content": [{ "type": "resource", "resource": resource }] }), false);
+    assert_eq!(std::fs::read(saved_file(&text_of(&rendered))).unwrap(), [0xD6, 0xD0, 0xCE, 0xC4]);
+}
+
+#[test]
+fn thousands_of_images_make_few_attachments_and_files_and_none_is_lost() {
+    let image = json!({ "type": "image", "mimeType": "image/png", "data": "AAECAw==" });
+    let (rendered, _home) = render(json!({ "content": vec![&image; 3000] }), true);
+    let text = text_of(&rendered);
+    let rest = saved_file(&text);
+    assert_eq!(rendered.blocks.iter().filter(|block| block.text().is_none()).count(), 20);
+    assert_eq!(rest.parent().unwrap().read_dir().unwrap().count(), 100 + 1);
+    assert_eq!(std::fs::read_to_string(rest).unwrap().matches(&image.to_string()).count(), 3000 - 20 - 100);
+}
+
+#[test]
+fn data_outside_the_protocols_members_reaches_the_model_and_a_program() {
+    for result in [r#"{"toolResult":{"rows":[1]}}"#, r#"{"rows":[1]}"#] {
+        assert_eq!(shown(result), r#"{"rows":[1]}"#);
+        assert_eq!(program_value(&raw(result)).unwrap(), r#"{"content":[],"structuredContent":{"rows":[1]}}"#);
+    }
+    assert_eq!(shown(r#"{"resultType":"complete","_meta":{"a":1}}"#), "(no output)");
+    assert_eq!(program_value(&raw(r#"{"content":"a"}"#)).unwrap(), r#"{"content":[{"type":"text","text":"a"}]}"#);
 }
 
 #[test]
