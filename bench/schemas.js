@@ -1,6 +1,6 @@
 /** What schema repair makes of real tools, judged by dsh's own code. Needs the data that lib/corpus.js describes. */
 import { createRandom } from '../__test__/tools/random.js'
-import { compile } from '../__test__/tools/validator.js'
+import { compile, isWellFormed } from '../__test__/tools/validator.js'
 import { catalog, entryName, withCatalog } from './lib/corpus.js'
 import { importHost } from './lib/host.js'
 import { printTable } from './lib/report.js'
@@ -15,6 +15,7 @@ const isPlainObject = schema =>
 const MEASURES = {
   'tools': () => 1,
   'root is a plain object': isPlainObject,
+  'valid JSON Schema': schema => isWellFormed({ ...schema, $schema: undefined }),
   'holds a $ref': schema => /"\$ref":"/.test(JSON.stringify(schema)),
   'typed in Code mode': schema => jsonSchemaToTs(schema) !== 'unknown',
   'KB': schema => Buffer.byteLength(JSON.stringify(schema)) / 1000,

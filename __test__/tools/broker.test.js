@@ -76,7 +76,7 @@ test('search follows a change of tools, and the definitions do not', async () =>
   mail.script.tools.archive_thread = tool('Archive a conversation')
   mail.notify('notifications/tools/list_changed')
   await until(async () => (await names({ query: 'archive' }))[0] === 'mcp__mail__archive_thread')
-  assert.deepEqual((await hub.request('view', {})).broker, broker)
+  assert.deepEqual((await hub.request('view', {})).broker.definitions, broker.definitions)
 })
 
 test('the definitions stay near 4 KB however many servers there are', async t => {
@@ -88,4 +88,14 @@ test('the definitions stay near 4 KB however many servers there are', async t =>
   assert.ok(definitionBytes <= 4096, `${definitionBytes} bytes`)
   assert.match(broker.definitions[0].description, /and \d+ more/)
   assert.deepEqual((await crowded.request('searchTools', {})).servers.split(', '), Object.keys(servers).sort())
+})
+
+test('a schema that repair made deeper than a JSON parser allows can still be described', async t => {
+  let inputSchema = { type: ['string', 'null'] }
+  for (let level = 0; level < 40; level++) inputSchema = { type: ['object', 'null'], properties: { next: inputSchema } }
+  const { entry } = await scriptedServer(t, { transport: 'http', tools: { deep: tool('Deep', { inputSchema }) } })
+  const other = createHub(t, { servers: { demo: entry } })
+  await other.settle()
+  const described = await other.request('describeTool', { name: 'mcp__demo__deep' })
+  assert.equal(described.inputSchema.properties.next.oneOf[0].type, 'object')
 })

@@ -4,7 +4,7 @@ import { scriptedServer } from '../fixtures/scripted/index.js'
 import { createHub } from '../support/hub.js'
 import { importHost } from '../support/registry.js'
 import { createRandom } from './random.js'
-import { compile } from './validator.js'
+import { compile, isWellFormed } from './validator.js'
 
 const { assertObjectJsonSchema } = await importHost('dsh-tools')
 
@@ -13,7 +13,7 @@ const originals = new Map(Array.from({ length: 600 }, (_, index) => [`tool${inde
 const echo = args => JSON.stringify(args)
 const tools = Object.fromEntries([...originals].map(([name, inputSchema]) => [name, { inputSchema, run: echo }]))
 const server = await scriptedServer({ after }, { transport: 'http', tools })
-const hub = createHub({ after }, { servers: { random: server.entry } })
+const hub = createHub({ after }, { mcp: { onDemand: 'on', mcpServers: { random: server.entry } } })
 await hub.settle()
 
 const cases = (await hub.request('tools', { server: 'random' })).tools.map(({ name, tool, parameters }) => {
@@ -25,10 +25,11 @@ const cases = (await hub.request('tools', { server: 'random' })).tools.map(({ na
   return { name, story, tries, valid, repaired: JSON.parse(parameters) }
 })
 
-test('every schema comes out as an object that Code mode can type', () => {
+test('every schema comes out as a well-formed object that Code mode can type', () => {
   assert.equal(cases.length, originals.size)
   for (const { repaired, story } of cases) {
     assert.doesNotThrow(() => assertObjectJsonSchema(repaired), story)
+    assert.ok(isWellFormed(repaired), story)
     assert.equal(repaired.properties.constructor, Object, story)
   }
 })

@@ -4,3 +4,6 @@ const ajv = new Ajv({ strict: false, validateSchema: false, validateFormats: fal
 
 /** A function that says whether `schema` accepts a value. Throws if the validator cannot read the schema. */
 export const compile = schema => ajv.compile(schema)
+
+/** Model APIs check a tool's parameters against the meta-schema, and refuse the whole request if they fail. */
+export const isWellFormed = schema => ajv.validateSchema(schema)

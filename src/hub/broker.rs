@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -26,6 +27,8 @@ const DETAILED_BYTES: usize = 800;
 const BRIEF_BYTES: usize = 200;
 /// For the server names in the search tool's description, and in an error.
 const SERVER_LIST_BYTES: usize = 2400;
+/// For the server names in a result, which the host cuts at 50,000 bytes.
+const FULL_SERVER_LIST_BYTES: usize = 32 * 1024;
 /// For all the instructions that come with one search.
 const INSTRUCTION_BYTES: usize = 6 * 1024;
 const NEAREST_NAMES: usize = 5;
@@ -94,7 +97,8 @@ pub struct DescribedTool {
     pub server: String,
     pub tool: String,
     pub description: String,
-    pub input_schema: Value,
+    #[cfg_attr(test, ts(type = "JsonValue"))]
+    pub input_schema: Box<RawValue>,
 }
 
 /// They depend on nothing but the names of the hidden servers, so that prompt caching survives a change of tools.
@@ -173,7 +177,7 @@ impl Hub {
         Ok(FoundTools {
             matches: page.iter().enumerate().map(describe).collect(),
             instructions: offer.hidden_instructions(page.iter().take(detailed).map(|(tool, _)| &offer.tools[*tool])),
-            servers: (is_overview || total == 0).then(|| offer.server_list(16 * SERVER_LIST_BYTES)),
+            servers: (is_overview || total == 0).then(|| offer.server_list(FULL_SERVER_LIST_BYTES)),
             query,
             total,
         })
@@ -187,7 +191,7 @@ impl Hub {
             server: source.entry.name.clone(),
             tool: tool.name.clone(),
             description: tool.description.clone(),
-            input_schema: serde_json::from_str(&tool.parameters).map_err(Error::internal)?,
+            input_schema: RawValue::from_string(tool.parameters.clone()).map_err(Error::internal)?,
             name: input.name,
         })
     }

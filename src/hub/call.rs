@@ -46,6 +46,8 @@ pub enum Origin {
 pub struct Called {
     pub source: Source,
     pub tool: Arc<Tool>,
+    /// As they were sent.
+    pub arguments: Box<RawValue>,
     pub result: Box<RawValue>,
 }
 
@@ -57,7 +59,8 @@ impl Hub {
         loop {
             let (source, tool, session) = self.admit(call, workspace).await?;
             let server = &source.server;
-            let arguments = tool.prepare_arguments(&call.arguments)?;
+            let is_hidden = matches!(call.origin, Origin::Model) && !self.offer_in(workspace).is_direct(&source);
+            let arguments = tool.prepare_arguments(&call.arguments, is_hidden)?;
             let timeout = self.timeout(&source.entry);
             let task_id = &OnceLock::new();
             let request = ToolCall { name: &tool.name, definition: &tool.raw, arguments: &arguments, timeout, task_id };
@@ -65,11 +68,13 @@ impl Hub {
             let outcome = outcome.map_err(|error| server.log.redact_error(error));
             server.note_call(&outcome);
             match outcome {
-                Ok(result) => return Ok(Called { result: without_secrets(result, &server.log), source, tool }),
+                Ok(result) => {
+                    return Ok(Called { result: without_secrets(result, &server.log), source, tool, arguments });
+                }
                 Err(error) => {
                     server.log.step("call", format_args!("{}: {error}", tool.name));
                     if resent || !may_resend(error.code, &tool) || server.was_stopped() {
-                        return Err(error);
+                        return Err(with_advice(error, &tool, &arguments));
                     }
                     resent = true;
                 }
@@ -214,6 +219,13 @@ fn without_secrets(result: Box<RawValue>, log: &Log) -> Box<RawValue> {
         return result;
     }
     RawValue::from_string(log.redact(result.get())).unwrap_or(result)
+}
+
+fn with_advice(error: Error, tool: &Tool, arguments: &RawValue) -> Error {
+    match tool.advice_on(arguments) {
+        Some(advice) if error.code == Code::RpcError => error.next_step(advice),
+        _ => error,
+    }
 }
 
 /// Only what never ran, or what the tool itself declares harmless to repeat. Its name is no evidence.

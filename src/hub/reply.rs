@@ -78,7 +78,7 @@ impl Hub {
         spawn_blocking(move || hub.reply(called, output)).await?
     }
 
-    fn reply(&self, Called { source, tool, result }: Called, output: Output) -> Result<Reply> {
+    fn reply(&self, Called { source, tool, arguments, result }: Called, output: Output) -> Result<Reply> {
         let card = self.app_uri(&source, &tool).map(|resource_uri| {
             let (server_id, server) = (&source.entry.id, &source.entry.name);
             serde_json::to_string(&Card { server_id, server, tool: &tool.name, resource_uri, result: &result })
@@ -90,7 +90,10 @@ impl Hub {
         }
         let images = matches!(output, Output::ModelWithImages | Output::ProgramWithImages);
         let for_program = matches!(output, Output::Program | Output::ProgramWithImages);
-        let rendered = self.services.renderer.render(&result, images)?;
+        let mut rendered = self.services.renderer.render(&result, images)?;
+        if rendered.is_error {
+            rendered.blocks.extend(tool.advice_on(&arguments).map(|text| Block::Text { text }));
+        }
         let json = for_program.then(|| tools::program_value(&result)).transpose()?;
         Ok(Reply { is_error: rendered.is_error, blocks: rendered.blocks, json, card })
     }

@@ -1,6 +1,4 @@
 //! A model's arguments, made ready for a server. Numbers keep their digits, because nothing is parsed into one.
-//!
-//! Only what cannot be meant is refused here. Limits, listed values and `"5"` for 5 are the server's to judge.
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -9,6 +7,20 @@ use serde_json::value::RawValue;
 use super::json::{Members, Numbers, normalise};
 use super::schema::{Items, Object, Scalar, Shape};
 use crate::transport::mend_surrogates;
+
+const WRONG_TYPE: &str = "has the wrong type";
+
+/// The text that should replace a value, if any.
+type Conformed = Result<Option<String>, Fault>;
+
+/// What counts as a fault.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rigour {
+    /// Only what no server could make sense of. Many take `"5"` for 5, and null for nothing.
+    Lenient,
+    /// Every departure from the shape, to explain a call that has failed.
+    Exact,
+}
 
 /// What is wrong, and where: the path is innermost first.
 pub struct Fault {
@@ -36,68 +48,87 @@ impl std::fmt::Display for Fault {
 }
 
 /// `json` on one line, with text decoded wherever `shape` demands an object or an array.
-pub fn prepare(json: &str, shape: &Shape) -> Result<String, Fault> {
+pub fn prepare(json: &str, shape: &Shape, rigour: Rigour) -> Result<String, Fault> {
     let json = if matches!(json.trim(), "" | "null" | "\"\"") { "{}" } else { json };
     let json = checked(json).ok_or_else(|| Fault::new("is not valid JSON"))?;
-    Ok(conform(&json, shape)?.unwrap_or(json))
+    Ok(conform(&json, shape, rigour)?.unwrap_or(json))
 }
 
 fn checked(json: &str) -> Option<String> {
     serde_json::from_str::<IgnoredAny>(json).ok().map(|_| normalise(&mend_surrogates(json), Numbers::Any).into_owned())
 }
 
-/// The text that should replace `json`, if any.
-fn conform(json: &str, shape: &Shape) -> Result<Option<String>, Fault> {
+fn conform(json: &str, shape: &Shape, rigour: Rigour) -> Conformed {
     if shape.is_never() {
         return Ok(None);
     }
     let takes_scalars = shape.scalars.keys().any(|kind| *kind != Scalar::Null);
     match (json.as_bytes()[0], &shape.array) {
-        (b'{', _) if !shape.objects.is_empty() => conform_object(json, &shape.objects),
-        (b'[', Some(Items::Of(items))) => conform_array(json, items),
-        (b'[', Some(Items::Any)) | (b'n', _) => Ok(None),
+        (b'{', _) if !shape.objects.is_empty() => conform_object(json, &shape.objects, rigour),
+        (b'[', Some(Items::Of(items))) => conform_array(json, items, rigour),
+        (b'[', Some(Items::Any)) => Ok(None),
+        (b'{' | b'[', _) => Err(Fault::new(WRONG_TYPE)),
+        _ if rigour == Rigour::Exact => match_scalar(json, shape),
+        (b'n', _) => Ok(None),
         (b'"', _) if !shape.scalars.contains_key(&Scalar::String) => conform_text(json, shape),
-        (b'{' | b'[', _) => Err(Fault::new("has the wrong type")),
         _ if takes_scalars => Ok(None),
-        _ => Err(Fault::new("has the wrong type")),
+        _ => Err(Fault::new(WRONG_TYPE)),
+    }
+}
+
+fn match_scalar(json: &str, shape: &Shape) -> Conformed {
+    let value: Value = serde_json::from_str(json).unwrap_or_default();
+    let kinds: &[Scalar] = match &value {
+        Value::String(_) => &[Scalar::String],
+        Value::Bool(_) => &[Scalar::Boolean],
+        Value::Number(number) if number.is_f64() => &[Scalar::Number],
+        Value::Number(_) => &[Scalar::Integer, Scalar::Number],
+        _ => &[Scalar::Null],
+    };
+    match kinds.iter().find_map(|kind| shape.scalars.get(kind)) {
+        None => Err(Fault::new(WRONG_TYPE)),
+        Some(Some(listed)) if !listed.contains(&value) => Err(Fault::new("is not one of the listed values")),
+        Some(_) => Ok(None),
     }
 }
 
 /// Text where none is due: it must spell a value of the right type.
-fn conform_text(json: &str, shape: &Shape) -> Result<Option<String>, Fault> {
+fn conform_text(json: &str, shape: &Shape) -> Conformed {
     let text: String = serde_json::from_str(json).unwrap_or_default();
     let text = text.trim();
     if text.starts_with(['{', '[']) {
         let decoded = checked(text).ok_or_else(|| Fault::new("is text that is not valid JSON"))?;
-        return Ok(Some(conform(&decoded, shape)?.unwrap_or(decoded)));
+        return Ok(Some(conform(&decoded, shape, Rigour::Lenient)?.unwrap_or(decoded)));
     }
     let is_spelled = shape.scalars.keys().any(|kind| match kind {
         Scalar::Number | Scalar::Integer => text.parse::<f64>().is_ok(),
-        Scalar::Boolean => text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false"),
-        Scalar::String | Scalar::Null => false,
+        Scalar::Boolean => ["true", "false", "1", "0"].iter().any(|word| text.eq_ignore_ascii_case(word)),
+        Scalar::Null => matches!(text, "" | "null"),
+        Scalar::String => false,
     });
-    if is_spelled { Ok(None) } else { Err(Fault::new("has the wrong type")) }
+    if is_spelled { Ok(None) } else { Err(Fault::new(WRONG_TYPE)) }
 }
 
 /// Follows the first alternative that fits, preferring one that needs no change.
-fn conform_object(json: &str, alternatives: &[Object]) -> Result<Option<String>, Fault> {
+fn conform_object(json: &str, alternatives: &[Object], rigour: Rigour) -> Conformed {
     if alternatives.iter().all(Object::is_any) {
         return Ok(None);
     }
     let Some(members) = Members::of(json) else { return Ok(None) };
-    let outcomes = alternatives.iter().map(|object| conform_members(&members, object));
-    let rank = |outcome: &Result<Option<String>, Fault>| outcome.as_ref().map_or(2, |text| u8::from(text.is_some()));
+    let outcomes = alternatives.iter().map(|object| conform_members(&members, object, rigour));
+    let rank = |outcome: &Conformed| outcome.as_ref().map_or(2, |text| u8::from(text.is_some()));
     outcomes.min_by_key(rank).unwrap_or(Ok(None))
 }
 
-fn conform_members(members: &Members, object: &Object) -> Result<Option<String>, Fault> {
-    let is_missing =
-        |name: &&String| !members.0.contains_key(*name) && object.properties[*name].about.default.is_none();
+fn conform_members(members: &Members, object: &Object, rigour: Rigour) -> Conformed {
+    let is_excused = |shape: &Shape| rigour == Rigour::Lenient && shape.about.default.is_some();
+    let is_missing = |name: &&String| !members.0.contains_key(*name) && !is_excused(&object.properties[*name]);
     if let Some(name) = object.required.iter().find(is_missing) {
         return Err(Fault::new("is missing").inside(name));
     }
     let conform_member = |(name, value): (&String, &&RawValue)| match object.properties.get(name) {
-        Some(shape) => conform(value.get(), shape).map_err(|fault| fault.inside(name)),
+        Some(shape) => conform(value.get(), shape, rigour).map_err(|fault| fault.inside(name)),
+        None if rigour == Rigour::Exact && object.is_closed() => Err(Fault::new("is not expected").inside(name)),
         None => Ok(None),
     };
     let changes: Vec<_> = members.0.iter().map(conform_member).collect::<Result<_, _>>()?;
@@ -109,10 +140,10 @@ fn conform_members(members: &Members, object: &Object) -> Result<Option<String>,
     }))
 }
 
-fn conform_array(json: &str, shape: &Shape) -> Result<Option<String>, Fault> {
+fn conform_array(json: &str, shape: &Shape, rigour: Rigour) -> Conformed {
     let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
     let changes: Vec<_> = (items.iter().enumerate())
-        .map(|(index, item)| conform(item.get(), shape).map_err(|fault| fault.inside(index)))
+        .map(|(index, item)| conform(item.get(), shape, rigour).map_err(|fault| fault.inside(index)))
         .collect::<Result<_, _>>()?;
     Ok(changes.iter().any(Option::is_some).then(|| {
         let texts = items.iter().zip(&changes).map(|(item, change)| change.as_deref().unwrap_or(item.get()));
@@ -128,6 +159,10 @@ mod tests {
     use crate::tools::schema::arguments_shape;
 
     fn prepared(arguments: &str) -> Result<String, String> {
+        prepared_with(arguments, Rigour::Lenient)
+    }
+
+    fn prepared_with(arguments: &str, rigour: Rigour) -> Result<String, String> {
         let schema = json!({
             "$defs": { "Filter": { "type": "object", "properties": { "tags": { "type": "array" } } } },
             "properties": {
@@ -138,10 +173,12 @@ mod tests {
                 "either": { "type": ["object", "string"] },
                 "page": { "type": "integer", "default": 1 },
                 "untyped": {},
+                "mode": { "enum": ["r", "w"] },
+                "closed": { "type": "object", "additionalProperties": false },
             },
             "required": ["id", "page"],
         });
-        prepare(arguments, &arguments_shape(&schema)).map_err(|fault| fault.to_string())
+        prepare(arguments, &arguments_shape(&schema), rigour).map_err(|fault| fault.to_string())
     }
 
     #[test]
@@ -163,6 +200,25 @@ mod tests {
     #[test]
     fn half_a_character_never_reaches_the_server() {
         assert_eq!(prepared(r#"{"id":1,"note":"\ud83d"}"#).unwrap(), r#"{"id":1,"note":"\ufffd"}"#);
+    }
+
+    #[test]
+    fn what_a_server_may_forgive_is_a_fault_only_when_exact() {
+        for (members, fault) in [
+            (r#""id":"5","page":1"#, "`id` has the wrong type"),
+            (r#""id":1.5,"page":1"#, "`id` has the wrong type"),
+            (r#""id":1"#, "`page` is missing"),
+            (r#""id":1,"page":1,"note":null"#, "`note` has the wrong type"),
+            (r#""id":1,"page":1,"filter":"null""#, "`filter` has the wrong type"),
+            (r#""id":1,"page":1,"mode":"R""#, "`mode` is not one of the listed values"),
+            (r#""id":1,"page":1,"closed":{"x":1}"#, "`closed.x` is not expected"),
+        ] {
+            let arguments = format!("{{{members}}}");
+            assert_eq!(prepared(&arguments).unwrap(), arguments);
+            assert_eq!(prepared_with(&arguments, Rigour::Exact).unwrap_err(), fault);
+        }
+        let sound = r#"{"id":1,"page":2,"mode":"w","filter":null,"untyped":1.5,"other":1}"#;
+        assert_eq!(prepared_with(sound, Rigour::Exact).unwrap(), sound);
     }
 
     #[test]

@@ -6,14 +6,17 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::arguments::{self, Rigour};
 use super::json::{Members, Numbers, normalise};
+use super::ledger;
 use super::schema::{self, Shape};
-use super::{arguments, ledger};
 use crate::error::{Code, Error, Result};
 use crate::log::excerpt;
 use crate::session::Listing;
 
 const ERROR_SIGNATURE_BYTES: usize = 2000;
+/// No model could read a larger one, and a shape takes many times the memory of its text.
+const MAX_SCHEMA_BYTES: usize = 1024 * 1024;
 
 pub struct Catalog {
     pub listing: Listing,
@@ -105,10 +108,14 @@ impl Tool {
         let hint = |name| annotations.as_ref().is_some_and(|annotations| annotations.is_true(name));
         let title: Option<String> = members.get("title").or_else(|| annotations.as_ref()?.get("title"));
 
-        let repaired = schema::repair(&input_schema(&members));
+        let schema = input_schema(&members);
+        let mut repaired = schema::repair(schema.as_ref().unwrap_or(&Value::Null));
+        if schema.is_none() {
+            repaired.repairs = vec!["Replaced a schema that is too large or too deep with one for any object".into()];
+        }
         let description = members.get("description").or_else(|| title.clone());
         // Code mode shows a tool's description, but not that of its root schema.
-        let description: Vec<String> = description.into_iter().chain(repaired.choice).collect();
+        let description: Vec<String> = description.into_iter().chain(repaired.notes).collect();
 
         let meta: Value = members.get("_meta").unwrap_or_default();
         let audiences = meta["ui"]["visibility"].as_array();
@@ -138,12 +145,26 @@ impl Tool {
     }
 
     /// A model's arguments as the server should get them.
-    pub fn prepare_arguments(&self, json: &str) -> Result<Box<RawValue>> {
-        let prepared = arguments::prepare(json, self.shape()).map_err(|fault| {
+    ///
+    /// Schemas are often wrong, so an object that does not fit is sent as it came. The exception is a tool that
+    /// `is_hidden`: the model may never have seen its schema, and a guess should not run.
+    pub fn prepare_arguments(&self, json: &str, is_hidden: bool) -> Result<Box<RawValue>> {
+        let prepare = |shape: &Shape| arguments::prepare(json, shape, Rigour::Lenient);
+        let prepared = match prepare(self.shape()) {
+            Err(_) if !is_hidden => prepare(&schema::arguments_shape(&Value::Null)),
+            prepared => prepared,
+        };
+        let prepared = prepared.map_err(|fault| {
             Error::new(Code::InvalidArguments, format!("{} was not called, because {fault}", self.name))
                 .next_step(format!("Call it again with {}", self.signature(ERROR_SIGNATURE_BYTES)))
         })?;
         RawValue::from_string(prepared).map_err(Error::internal)
+    }
+
+    /// What to tell the model after a failed call, if its prepared `arguments` depart from the schema.
+    pub fn advice_on(&self, arguments: &RawValue) -> Option<String> {
+        let fault = arguments::prepare(arguments.get(), self.shape(), Rigour::Exact).err()?;
+        Some(format!("By the tool's schema, {fault}. It takes {}.", self.signature(ERROR_SIGNATURE_BYTES)))
     }
 
     pub(super) fn with_members<T: Default>(&self, read: impl FnOnce(&Members) -> T) -> T {
@@ -151,13 +172,14 @@ impl Tool {
     }
 
     fn shape(&self) -> &Shape {
-        self.shape.get_or_init(|| schema::arguments_shape(&self.with_members(input_schema)))
+        self.shape.get_or_init(|| schema::arguments_shape(&self.with_members(input_schema).unwrap_or_default()))
     }
 }
 
-/// Null when it is absent or nests beyond the parser's limit. The tool then takes any object.
-fn input_schema(members: &Members) -> Value {
-    members.get("inputSchema").or_else(|| members.get("input_schema")).unwrap_or_default()
+/// Null when it is absent. `None` when it is too large, or nests beyond the parser's limit.
+fn input_schema(members: &Members) -> Option<Value> {
+    let json = members.raw("inputSchema").or_else(|| members.raw("input_schema")).unwrap_or("null");
+    if json.len() > MAX_SCHEMA_BYTES { None } else { serde_json::from_str(json).ok() }
 }
 
 #[cfg(test)]
@@ -192,6 +214,28 @@ pub(super) mod tests {
         assert_eq!(offered, [("bare", ""), ("deep", ""), ("odd", "Odd")]);
         let reasons: Vec<_> = rejected.iter().map(|item| item.reason.as_str()).collect();
         assert_eq!(reasons, ["The definition is not a JSON object.", "It has no name."]);
+    }
+
+    #[test]
+    fn a_schema_past_the_limits_costs_only_its_types() {
+        let deep = format!("{}1{}", r#"{"items":"#.repeat(200), "}".repeat(200));
+        let large = json!({ "required": ["x".repeat(MAX_SCHEMA_BYTES)] }).to_string();
+        for schema in [deep, large] {
+            let tool = tool(format!(r#"{{"name":"a","inputSchema":{schema}}}"#));
+            assert_eq!(tool.parameters, r#"{"type":"object","properties":{}}"#);
+            assert!(tool.repairs[0].contains("too large or too deep"));
+            assert_eq!(tool.prepare_arguments(r#"{"a":1}"#, true).unwrap().get(), r#"{"a":1}"#);
+        }
+    }
+
+    #[test]
+    fn a_choice_between_declared_properties_is_in_the_description() {
+        let schema = json!({
+            "properties": { "id": { "type": "integer" }, "name": { "type": "string" } },
+            "oneOf": [{ "required": ["id"] }, { "required": ["name"] }],
+        });
+        let find = tool(json!({ "name": "find", "description": "Finds.", "inputSchema": schema }));
+        assert_eq!(find.description, "Finds.\n\nGive one of: {id: any} or {name: any}.");
     }
 
     #[test]
@@ -230,7 +274,7 @@ pub(super) mod tests {
     fn a_malformed_call_is_shown_the_expected_shape() {
         let properties = json!({ "mode": { "enum": ["r", "w"] }, "path": { "type": "string" } });
         let open = tool(json!({ "name": "open", "inputSchema": { "properties": properties, "required": ["path"] } }));
-        let error = open.prepare_arguments("{}").unwrap_err();
+        let error = open.prepare_arguments("{}", true).unwrap_err();
         assert_eq!(error.code, Code::InvalidArguments);
         assert_eq!(
             error.message,

@@ -21,14 +21,16 @@ pub struct Repaired {
     pub parameters: String,
     /// What was changed, for people.
     pub repairs: Vec<String>,
-    /// The alternatives of a union at the root, in words.
-    pub choice: Option<String>,
+    /// What is left in words of a union or a condition at the root.
+    pub notes: Vec<String>,
 }
 
 pub fn repair(schema: &Value) -> Repaired {
     let (mut shape, mut repairs) = read::read(schema);
     let (root, choice) = Object::merge(std::mem::take(&mut shape.objects));
-    shape.about.notes.extend(choice.clone());
+    shape.about.notes.extend(choice);
+    let is_composite = ["anyOf", "oneOf", "allOf", "if", "$ref"].iter().any(|keyword| schema.get(keyword).is_some());
+    let notes = if is_composite { shape.about.notes.iter().cloned().collect() } else { Vec::new() };
     let written = write::root(root, shape.about);
     let text = written.to_string();
     let parameters = normalise(&text, Numbers::JavaScript).into_owned();
@@ -40,7 +42,7 @@ pub fn repair(schema: &Value) -> Repaired {
     } else if repairs.is_empty() {
         repairs.push("Normalised the spelling".into());
     }
-    Repaired { parameters, repairs, choice }
+    Repaired { parameters, repairs, notes }
 }
 
 /// The objects that `schema` accepts as a tool's arguments.

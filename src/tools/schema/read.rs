@@ -13,6 +13,8 @@ const INLINE_BYTES: usize = 32 * 1024;
 /// How many references may lie inside one another. A schema that runs out of bytes is read again with fewer.
 const REFERENCE_DEPTHS: [usize; 4] = [8, 4, 2, 1];
 const MAX_DEPTH: usize = 32;
+/// JSON has seven types, so a longer list is nonsense.
+const MAX_TYPES: usize = 16;
 const MAX_REPAIRS: usize = 50;
 const QUOTED_BYTES: usize = 300;
 
@@ -173,6 +175,7 @@ impl<'a> Reader<'a> {
     fn types(&mut self, node: &Node) -> Shape {
         let names = match node.get("type") {
             None | Some(Value::Null) => return Shape::any(),
+            Some(Value::Array(names)) if names.len() > MAX_TYPES => return Shape::any(),
             Some(Value::Array(names)) if !names.is_empty() => {
                 self.record(format_args!("Rewrote a list of types"));
                 names.as_slice()

@@ -41,7 +41,7 @@ fn a_union_at_the_root_becomes_one_object_and_states_the_choice() {
     let schema = json!({ "anyOf": [branch("text"), branch("file")] });
     let choice = "Give one of: {id: integer, text: string} or {id: integer, file: string}.";
     let expects_text = json!({ "description": "Expects string." });
-    assert_eq!(repair(&schema).choice.as_deref(), Some(choice));
+    assert_eq!(repair(&schema).notes, [choice]);
     assert_eq!(
         repaired(schema),
         json!({
