@@ -153,6 +153,10 @@ test('a tool that was denied to an agent stays so once it is hidden, here or eve
     const run = (name, args = {}) => restricted.call('mcp_execute_tool', { name, arguments: args })
     assert.match((await run('mcp__near__whoami')).text, /may not use/)
     assert.equal((await run('mcp__near__echo', { text: 'hi' })).text, 'hi')
+    assert.match((await restricted.call('mcp_describe_tool', { name: 'mcp__near__whoami' })).text, /may not use/)
+    const { matches } = JSON.parse((await restricted.call('mcp_search_tools', { server: 'near', limit: 50 })).text)
+    const tools = matches.map(match => match.tool)
+    assert.ok(tools.includes('echo') && !tools.includes('whoami'), tools.join())
     assert.deepEqual(await restricted.request(), before)
   }
   await check(here)

@@ -15,15 +15,22 @@ import { failure, success } from './result.js'
  * @param {Execution} exec
  * @returns {Promise<unknown>}
  */
-export function searchTools({ requireHub }, { query, server, limit, offset }, { agent, signal }) {
+export async function searchTools({ requireHub, tools }, { query, server, limit, offset }, { agent, signal }) {
   // Models quote numbers. What is no number at all reaches the hub as null.
   const page = { limit: parseFloat(limit), offset: parseFloat(offset) }
-  return requireHub().request('searchTools', { workspace: workspaceOf(agent), query, server, ...page }, { signal })
+  const input = { workspace: workspaceOf(agent), query, server, ...page }
+  const found = await requireHub().request('searchTools', input, { signal })
+  const matches = found.matches.filter(({ name }) => !agent || !tools.isDenied(agent, name))
+  return { ...found, total: found.total - (found.matches.length - matches.length), matches }
 }
 
 /** @type {typeof searchTools} */
-export async function describeTool({ requireHub }, args, { agent, signal }) {
-  return requireHub().request('describeTool', { name: toolName(args), workspace: workspaceOf(agent) }, { signal })
+export async function describeTool(plugin, args, { agent, signal }) {
+  const name = toolName(args)
+  const workspace = workspaceOf(agent)
+  const described = await plugin.requireHub().request('describeTool', { name, workspace }, { signal })
+  checkAllowed(plugin, agent, name)
+  return described
 }
 
 /** @type {typeof searchTools} */
@@ -33,7 +40,7 @@ export async function executeTool(plugin, args, exec) {
   const name = toolName(args)
   const inner = toolArguments(args)
   const tool = await plugin.requireHub().request('toolDefinition', { name, workspace: workspaceOf(agent) }, { signal })
-  if (agent && tools.isDenied(agent, name)) throw new Error(`This agent may not use ${name}. Go on without it.`)
+  checkAllowed(plugin, agent, name)
   if (!allowsNestedCalls(ctx)) return callServerTool(plugin, tool, inner, exec)
 
   // Nested under its real name, the call meets other plugins' guards and approvals.
@@ -46,6 +53,15 @@ export async function executeTool(plugin, args, exec) {
   // The host has put its own "Error: " before the text, and will do so again.
   const images = content.filter(block => block.type !== 'text')
   throw failure(exec, { content: [{ type: 'text', text: error.message }, ...images], card: meta?.mcpApp })
+}
+
+/**
+ * @param {Plugin} plugin
+ * @param {Execution['agent']} agent
+ * @param {string} name
+ */
+function checkAllowed({ tools }, agent, name) {
+  if (agent && tools.isDenied(agent, name)) throw new Error(`This agent may not use ${name}. Go on without it.`)
 }
 
 /** @param {Record<string, any>} args */
