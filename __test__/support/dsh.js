@@ -9,11 +9,12 @@ import { spawn } from 'node:child_process'
 import { createHash, randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs'
-import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { renameSync, rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { writeFile } from './hub.js'
 import { startModel, toolResults } from './model.js'
 
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
@@ -60,8 +61,8 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
     /** Writes text, or a value as JSON, to a path under `root`, and gives the full path. */
     write(path, content) {
       const file = join(root, path)
-      mkdirSync(dirname(file), { recursive: true })
-      writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2))
+      // By rename: dsh's watcher may read a file that is written in place while it is empty, and miss the rest.
+      writeFile(file, content)
       return file
     },
 
