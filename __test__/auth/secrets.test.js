@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { fileURLToPath } from 'node:url'
 import {
   PROVIDER_METADATA,
   RESET,
@@ -94,6 +95,28 @@ async function openHost(t, mcp) {
 
 test('no secret shows in a log, an error, an API reply, a page or a tool’s output', { concurrency: true }, async t => {
   await Promise.all(Object.entries(PLACES).map(([name, place]) => t.test(name, inner => provoke(inner, place))))
+})
+
+test('nor does a local server’s, wherever it echoes them', async t => {
+  const script = fileURLToPath(new URL('../fixtures/oauth/leaky-stdio.js', import.meta.url))
+  const env = { API_TOKEN: `${MARK}-literal`, GATE: '${GATE}' }
+  const leaky = fault => ({ id: fault, command: process.execPath, args: [script, fault, '--key=${KEY}'], env })
+  const mcpServers = {
+    ...Object.fromEntries(['start', 'handshake', 'error', 'result', 'crash'].map(fault => [fault, leaky(fault)])),
+    missing: { ...leaky('missing'), command: 'no-such-program-${KEY}' },
+  }
+  const { host, api } = await openHost(t, { mcpServers })
+  const get = async path => (await fetch(`${api}/${path}`)).text()
+  for (const server of Object.keys(mcpServers)) {
+    const shown = [
+      (await host.call(`mcp__${server}__leak`)).text,
+      (await host.call('mcp_auth', { action: 'status', server })).text,
+      await get(`servers/${server}/logs`),
+    ].join('\n')
+    assert.doesNotMatch(shown, new RegExp(MARK))
+    assert.match(shown, /\[redacted\]/, server)
+  }
+  assert.doesNotMatch(await get('servers'), new RegExp(MARK))
 })
 
 async function provoke(t, place) {
