@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { authorize, signIn } from '../fixtures/oauth-server.js'
 import { listen } from '../fixtures/oauth/listen.js'
 import { createDsh } from '../support/dsh.js'
@@ -13,6 +14,8 @@ import { queryOf, realProvider } from './support.js'
 
 const CLIENT_ID = 'https://client.test/undermind.json'
 const TOKEN_FILE = 'storages/undermind-mcp-auth.json'
+/** dsh's watcher drops a change that comes within 50 ms of the last. */
+const HOST_WATCH_THROTTLE_MS = 60
 
 /** No registration, one-hour tokens, and a refresh token that rotates on every use. */
 async function standIn(t) {
@@ -64,6 +67,15 @@ test('without a client id, nothing is contacted and the login says what to host'
   await assert.rejects(auth('toString'), /Use one of: status, login/)
   assert.equal((await auth('retry')).error.code, 'not_authorized')
   assert.deepEqual([tools(), provider.counts.requests], [[], 0])
+})
+
+test('a setting is read in any spelling, and an unknown one is pointed out', async t => {
+  const { addresses } = await standIn(t)
+  const hub = createHub(t, { mcp: { undermind: { clientID: CLIENT_ID, scop: 'all' } }, undermind: addresses })
+  const { clientId, warning } = await hub.request('undermindStatus', {})
+  assert.equal(clientId, CLIENT_ID)
+  assert.match(warning, /"undermind.scop" is not a known setting.*Write "scope"/)
+  assert.equal((await hub.request('servers', {})).warnings[0].error.message, warning)
 })
 
 test('the document that it offers signs in, and each action answers in the old plugin’s shape', async t => {
@@ -232,16 +244,10 @@ test('in the real dsh', async t => {
 
   await t.test('the old plugin can be enabled and removed while dsh runs', async () => {
     const state = async () => (await (await fetch(`${web.url}/mcp-manager/api/servers`)).json()).servers[0]
-    // dsh misses a save that closely follows another, so it is repeated until it shows.
     async function patch(entries, expected) {
-      let savedAt = 0
-      await until(async () => {
-        if (Date.now() - savedAt > 1000) {
-          dsh.writePatch('web', undefined, entries)
-          savedAt = Date.now()
-        }
-        return (await api('GET', 'status')).text.includes(expected)
-      })
+      await sleep(HOST_WATCH_THROTTLE_MS)
+      dsh.writePatch('web', undefined, entries)
+      await until(async () => (await api('GET', 'status')).text.includes(expected))
     }
     await patch([{ insert: [{ id: 'old', name: 'dsh-plugin-undermind' }] }], 'the old plugin')
     await until(async () => (await state()).status === 'conflict')

@@ -6,9 +6,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::fields::folded;
 use super::{invalid, shapes, template, validate};
 use crate::entry::{AuthMode, Entry, OAuthSpec, Preset, ResourceParameter, Rule, Spec};
 use crate::error::{Error, Result};
+use crate::log::excerpt;
 
 /// The entry's id and name.
 pub const UNDERMIND: &str = "undermind";
@@ -83,12 +85,37 @@ pub fn entry(home: &Path, from_file: Option<&Value>, from_row: Option<&Value>) -
             invalid(UNDERMIND, "\"undermind\" is neither an object nor false")
                 .next_step("Write {\"clientId\": \"...\"}")
         })?;
-        for (name, value) in members.iter().filter(|(_, value)| !shapes::is_blank(value)) {
-            fields.insert(name.clone(), checked(name, value)?);
+        for (key, value) in members.iter().filter(|(_, value)| !shapes::is_blank(value)) {
+            // We write the exact spelling, so that one wins.
+            if let Some(name) = setting_for(key).filter(|name| name == key || !members.contains_key(name)) {
+                let value = checked(&name, value)?;
+                fields.insert(name, value);
+            }
         }
     }
     let settings: UndermindSettings = serde_json::from_value(fields.into()).map_err(Error::internal)?;
     Ok(Some(settings.into_entry(home)))
+}
+
+/// A warning for each key that is no setting.
+pub fn unknown_keys(from_file: Option<&Value>, from_row: Option<&Value>) -> Vec<Error> {
+    let keys = [from_file, from_row].into_iter().flatten().filter_map(Value::as_object).flat_map(Map::keys);
+    let warning = |key: &String| {
+        let field = format!("{UNDERMIND}.{}", excerpt(key, 60));
+        let near = setting_names().find(|name| strsim::damerau_levenshtein(&folded(name), &folded(key)) <= 2);
+        invalid(&field, format!("{field:?} is not a known setting, and has no effect"))
+            .next_step(near.map_or_else(|| "Remove it".into(), |name| format!("Write \"{name}\"")))
+    };
+    keys.filter(|key| setting_for(key).is_none()).map(warning).collect()
+}
+
+fn setting_for(key: &str) -> Option<String> {
+    setting_names().find(|name| folded(name) == folded(key))
+}
+
+fn setting_names() -> impl Iterator<Item = String> {
+    let defaults = json!(UndermindSettings::default());
+    defaults.as_object().cloned().unwrap_or_default().into_iter().map(|(name, _)| name)
 }
 
 fn checked(name: &str, value: &Value) -> Result<Value> {
@@ -168,6 +195,20 @@ mod tests {
         assert_eq!(entry.spec.client_id.as_deref(), Some("from-file"));
         assert_eq!((entry.spec.scope.as_deref(), entry.spec.timeout), (Some("b"), Some(5000)));
         assert_eq!(entry.preset.unwrap().grant_file, Path::new("/home/storages/undermind-mcp-auth.json"));
+    }
+
+    #[test]
+    fn a_key_is_read_in_any_spelling_and_an_unknown_one_is_named() {
+        let file = json!({ "clientID": "c", "scope": "exact", "Scope": "loose", "tool_prefx": "a_", "colour": 1 });
+        let spec = preset(file.clone(), Value::Null).unwrap().unwrap().spec;
+        assert_eq!((spec.client_id.as_deref(), spec.scope.as_deref()), (Some("c"), Some("exact")));
+        assert_eq!(
+            unknown_keys(Some(&file), None).into_iter().map(|warning| warning.message).collect::<Vec<_>>(),
+            [
+                r#""undermind.tool_prefx" is not a known setting, and has no effect. Write "toolPrefix"."#,
+                r#""undermind.colour" is not a known setting, and has no effect. Remove it."#,
+            ]
+        );
     }
 
     #[test]

@@ -11,7 +11,8 @@ use super::scope::{Place, Target};
 use super::server::Server;
 use crate::auth::{LoginOutcome, check_client_document, client_document};
 use crate::clock::now_ms;
-use crate::config::undermind::UNDERMIND;
+use crate::config::Problem;
+use crate::config::undermind::{UNDERMIND, unknown_keys};
 use crate::entry::{Endpoint, OAuthSettings, Rule};
 use crate::error::{Code, Error, Result};
 use crate::log::printable_url;
@@ -107,7 +108,7 @@ impl Hub {
             last_login: auth.last_login,
             login_pending: auth.login_pending,
             authorize_url: auth.authorize_url,
-            warning: auth.warning,
+            warning: auth.warning.or_else(|| Some(self.undermind_warnings().into_iter().next()?.error.message)),
         })
     }
 
@@ -134,6 +135,16 @@ impl Hub {
         let redirect_uri = settings.overrides.redirect_uri.unwrap_or_default();
         let problems = check_client_document(&self.services.http, &client_id, &redirect_uri).await;
         Ok(DocumentCheck { client_id, problems })
+    }
+
+    pub(super) fn undermind_warnings(&self) -> Vec<Problem> {
+        let layer = self.scopes.lock().global.layer.clone();
+        let file = self.services.config.user_file();
+        let warning = |error| Problem { name: Some(UNDERMIND.into()), ..Problem::in_file(file.clone(), error) };
+        unknown_keys(layer.undermind.as_ref(), self.services.options.undermind.as_ref())
+            .into_iter()
+            .map(warning)
+            .collect()
     }
 
     /// The server's address and OAuth settings, with variables expanded.
