@@ -225,7 +225,7 @@ test('an entry that gives the endpoints needs no discovery', async t => {
 
 test('a grant that was stored without its endpoints finds them, but never at another provider', async t => {
   const { hub, provider } = await scriptedAndSignedIn(t)
-  hub.editGrant({ tokenEndpoint: undefined })
+  hub.editGrant({ tokenEndpoint: undefined, issuer: `${provider.origin}/as/the/server/spells/it` })
   await hub.request('refresh', DOCS)
   assert.equal(hub.grant().tokenEndpoint, `${provider.origin}/token`)
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { signIn } from '../fixtures/oauth-server.js'
@@ -62,8 +62,7 @@ test('a process killed in a refresh leaves a whole file and a free lock, and los
     await fetch(`${provider.issuer}/jwks`).then(response => response.text())
     await inFlight
 
-    const draft = `${hub.grantFile}.draft`
-    const written = existsSync(draft) ? JSON.parse(readFileSync(draft, 'utf8')) : hub.grant()
+    const written = JSON.parse(readFileSync(`${hub.grantFile}.spare`, 'utf8')) ?? hub.grant()
     assert.ok(hub.grant().refreshToken)
     const stored = await provider.provider.RefreshToken.find(written.refreshToken)
     const refresh = hub.request('refresh', DOCS)

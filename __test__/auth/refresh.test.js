@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { test } from 'node:test'
 import { RESET, json, refuse, scriptedProvider } from '../fixtures/oauth/scripted.js'
@@ -24,6 +24,17 @@ test('a token is refreshed 90 s before it expires, and saved before it is used',
   await expireIn(hub, 89_000)
   await until(async () => (await hello()) && storedAtUse.has('Bearer access-token-2'))
   assert.equal(storedAtUse.get('Bearer access-token-2'), 'refresh-token-2')
+  assert.equal(provider.refreshes().length, 1)
+})
+
+test('a token that lives for less than 90 s is not refreshed at every call', async t => {
+  const prepare = provider => (provider.tokenReply.expires_in = 80)
+  const { provider, hub, hello } = await scriptedAndSignedIn(t, { prepare })
+  await hello()
+  assert.equal(provider.refreshes().length, 0)
+  await expireIn(hub, 39_000)
+  await hello()
+  await hello()
   assert.equal(provider.refreshes().length, 1)
 })
 
@@ -158,61 +169,6 @@ test('a registration whose secret has expired is not used for a new login', asyn
   const { provider, hub } = await scriptedAndSignedIn(t, { prepare })
   await quickLogIn(hub)
   assert.equal(provider.received('/register').length, 2)
-})
-
-test('a rotated token survives its caller’s cancellation and the plugin’s disposal', async t => {
-  const { provider, hub } = await scriptedAndSignedIn(t)
-  const [arrived, release] = [Promise.withResolvers(), Promise.withResolvers()]
-  provider.routes['/token'] = () => (arrived.resolve(), release.promise)
-  provider.valid.clear()
-  const caller = new AbortController()
-  const call = hub.text('mcp__docs__hello', {}, { signal: caller.signal })
-  await arrived.promise
-  caller.abort()
-  await assert.rejects(call)
-  const disposed = hub.dispose()
-  release.resolve()
-  await disposed
-  assert.equal(hub.grant().refreshToken, 'refresh-token-2')
-})
-
-test('a rotated token that cannot be saved is used, reported, guarded and saved later', async t => {
-  const { provider, hub, hello } = await scriptedAndSignedIn(t)
-  const other = hubFor(t, provider, {}, { home: hub.home, passive: true })
-  await other.text('mcp__docs__hello')
-  provider.routes['/token'] = () => {
-    renameSync(hub.grantFile, `${hub.grantFile}.old`)
-    mkdirSync(hub.grantFile)
-    delete provider.routes['/token']
-  }
-  provider.valid.clear()
-  assert.equal(await hello(), 'hello')
-  assert.match((await hub.oauth()).warning, /lost if this process ends/)
-  provider.valid.clear()
-  assert.equal(await hello(), 'hello')
-
-  rmSync(hub.grantFile, { recursive: true })
-  renameSync(`${hub.grantFile}.old`, hub.grantFile)
-  assert.equal(await other.text('mcp__docs__hello'), 'hello')
-  await until(async () => (await hub.oauth()).warning === null)
-  assert.equal(hub.grant().refreshToken, 'refresh-token-3')
-  assert.deepEqual(
-    provider.refreshes().map(({ params }) => params.refresh_token),
-    ['refresh-token-1', 'refresh-token-2'],
-  )
-})
-
-test('a save that was interrupted is finished by the next refresh, unless another login came since', async t => {
-  const { provider, hub } = await scriptedAndSignedIn(t)
-  const refreshAfterDraft = async change => {
-    const draft = { ...hub.grant(), refreshToken: 'from-the-draft', expiresAt: 1, lastRefreshAt: Date.now() + 1 }
-    writeFile(`${hub.grantFile}.draft`, { ...draft, ...change })
-    await hub.request('refresh', DOCS)
-    return provider.refreshes().at(-1).params.refresh_token
-  }
-  assert.equal(await refreshAfterDraft(), 'from-the-draft')
-  assert.equal(await refreshAfterDraft({ loginId: 'an-earlier-login' }), 'refresh-token-2')
-  assert.deepEqual(readdirSync(dirname(hub.grantFile)).sort(), ['docs.json', 'docs.json.lock'])
 })
 
 test('a large token is stored whole, and a damaged file is set aside and means signed out', async t => {

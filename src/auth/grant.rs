@@ -1,5 +1,6 @@
 //! The grant record. Its first nine fields are those of dsh-plugin-undermind's token file, which loads as it is.
 
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use url::Url;
@@ -15,6 +16,7 @@ use crate::log::{Log, printable_url};
 use crate::store::Record;
 
 const REFRESH_MARGIN_MS: u64 = 90_000;
+const LONGEST_REST: SignedDuration = SignedDuration::from_hours(24);
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,7 +74,7 @@ impl Grant {
             scope: tokens.scope.or(self.scope),
             expires_at: tokens.lifetime_ms.map(|lifetime| now_ms().saturating_add(lifetime)),
             lifetime_ms: tokens.lifetime_ms,
-            obtained_at: Some(format!("{:.3}", jiff::Timestamp::now())),
+            obtained_at: Some(format!("{:.3}", Timestamp::now())),
             ..self
         }
     }
@@ -114,6 +116,12 @@ impl Grant {
         let short_life = self.lifetime_ms.filter(|lifetime| *lifetime <= REFRESH_MARGIN_MS);
         let margin = short_life.map_or(REFRESH_MARGIN_MS, |lifetime| lifetime / 2);
         self.expires_at.is_some_and(|expiry| expiry <= now_ms() + margin)
+    }
+
+    pub fn is_neglected(&self) -> bool {
+        let obtained_at = self.obtained_at.as_ref().and_then(|text| text.parse::<Timestamp>().ok());
+        let has_rested = obtained_at.is_some_and(|at| Timestamp::now().duration_since(at) > LONGEST_REST);
+        has_rested && self.is_expired() && self.refresh_token().is_some()
     }
 
     /// The key to prove with on requests to the server. A provider may bind only the refresh token.

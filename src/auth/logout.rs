@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Authenticator;
 use super::grant::Grant;
+use super::save::remove_grant;
 use super::wire::Form;
 use crate::error::Result;
-use crate::store;
 
 impl Authenticator {
     /// Forgets the grant, whatever the provider says. Returns whether the provider revoked it.
@@ -17,7 +17,7 @@ impl Authenticator {
         Ok(revoked.unwrap_or(false))
     }
 
-    async fn forget(&self) -> Result<Option<Arc<Grant>>> {
+    async fn forget(self: &Arc<Self>) -> Result<Option<Arc<Grant>>> {
         let mut turn = self.turn.lock().await;
         // Under the lock, so that a refresh in another process cannot bring the file back.
         let removed = async {
@@ -25,8 +25,8 @@ impl Authenticator {
                 return Ok(self.grant());
             }
             self.lock_file(&mut turn).await?;
-            let grant = self.reread()?;
-            store::remove(&self.grant_file).map(|()| grant)
+            let grant = self.newest_grant(&mut turn).await?;
+            remove_grant(&self.grant_file).map(|()| grant)
         };
         let removed = removed.await;
         if removed.is_ok() {

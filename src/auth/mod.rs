@@ -26,6 +26,7 @@ mod save;
 mod scope;
 mod secret;
 mod send;
+mod spare;
 mod status;
 mod token;
 mod wire;
@@ -33,10 +34,10 @@ mod wire;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 use url::{Origin, Url};
 
 pub use browser::Browser;
@@ -44,6 +45,7 @@ pub use callback::{CALLBACK_PATH, CallbackPage};
 pub use document::{check_client_document, client_document};
 pub use import::ImportedGrant;
 pub use login::{Login, LoginOptions};
+pub use save::move_grant;
 pub use status::{AuthStatus, LoginOutcome};
 
 use crate::entry::{Entry, OAuthSettings};
@@ -54,9 +56,6 @@ use crate::store::{self, Store};
 use challenge::Challenge;
 use credentials::Credentials;
 use grant::Grant;
-
-/// How long stopping waits for a refresh in flight, whose reply holds the only copy of a rotated token.
-const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 pub const GRANTS_FOLDER: &str = "grants";
 
@@ -70,6 +69,10 @@ pub struct AuthOptions {
     pub log: Log,
     /// Called when `status` or `account` may have changed.
     pub on_change: Arc<dyn Fn() + Send + Sync>,
+    /// Tracks each refresh, whose reply may hold the only copy of a rotated token. The owner waits for them to end.
+    pub refreshes: TaskTracker,
+    /// Once cancelled, no refresh or login begins.
+    pub stopping: CancellationToken,
 }
 
 pub struct Authenticator {
@@ -87,6 +90,7 @@ pub struct Authenticator {
     turn: tokio::sync::Mutex<save::Turn>,
     /// Held while a login is being prepared, so that two requests start one.
     starting_login: tokio::sync::Mutex<()>,
+    refreshes: TaskTracker,
     stopping: CancellationToken,
 }
 
@@ -127,7 +131,7 @@ impl State {
 
 impl Authenticator {
     pub fn new(options: AuthOptions) -> Arc<Self> {
-        let AuthOptions { name, url, settings, grant_file, http, log, on_change } = options;
+        let AuthOptions { name, url, settings, grant_file, http, log, on_change, refreshes, stopping } = options;
         Arc::new(Self {
             name,
             url,
@@ -140,7 +144,8 @@ impl Authenticator {
             state: Mutex::default(),
             turn: tokio::sync::Mutex::default(),
             starting_login: tokio::sync::Mutex::default(),
-            stopping: CancellationToken::new(),
+            refreshes,
+            stopping,
         })
     }
 
@@ -162,13 +167,11 @@ impl Authenticator {
         }
     }
 
-    /// Ends a pending login, and lets a refresh in flight be saved.
+    /// Ends a pending login, and tries once more to save an unsaved grant.
     pub async fn shutdown(&self) {
         self.stopping.cancel();
         self.state.lock().end_login();
-        if let Ok(mut turn) = tokio::time::timeout(SHUTDOWN_GRACE, self.turn.lock()).await {
-            self.save_again(&mut turn).await;
-        }
+        self.save_again(&mut *self.turn.lock().await).await;
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -243,4 +246,9 @@ pub fn grant_file(store: &Store, entry: &Entry) -> PathBuf {
 /// [`Authenticator::account`] for a server whose entry has not been resolved yet.
 pub fn account_of(grant_file: &Path) -> Option<String> {
     store::load::<Grant>(grant_file).ok()??.account()
+}
+
+/// Whether [`Authenticator::keep_alive`] has anything to do.
+pub fn is_neglected(grant_file: &Path) -> bool {
+    store::load::<Grant>(grant_file).is_ok_and(|grant| grant.is_some_and(|grant| grant.is_neglected()))
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use tokio::time::{Instant, sleep_until};
+use url::Url;
 
 use super::Authenticator;
 use super::client::AuthMethod;
@@ -50,6 +51,14 @@ impl Authenticator {
         self.renew(self.reread()?).await.map(drop)
     }
 
+    /// Refreshes a login that nothing has used for a day, since providers end those that lie idle.
+    pub async fn keep_alive(self: &Arc<Self>) -> Result<()> {
+        match self.reread()?.filter(|grant| grant.is_neglected()) {
+            Some(grant) => self.renew(Some(grant)).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
     /// A grant that is newer than `stale`.
     pub(super) async fn renew(self: &Arc<Self>, stale: Option<Arc<Grant>>) -> Result<Renewed> {
         // Without a refresh token there is nothing to spend, so a signed-out server creates no lock file.
@@ -66,7 +75,7 @@ impl Authenticator {
             this.end_turn(&mut turn);
             outcome
         };
-        tokio::spawn(transaction).await?
+        self.refreshes.spawn(transaction).await?
     }
 
     pub(super) fn is_backing_off(&self) -> bool {
@@ -121,16 +130,24 @@ impl Authenticator {
     }
 
     async fn transact(self: &Arc<Self>, turn: &mut Turn, stale: Option<Arc<Grant>>) -> Result<Renewed> {
-        if self.machine_grant().is_none() {
+        let current = if self.machine_grant().is_some() {
+            self.grant()
+        } else {
             self.unless_stopping(self.lock_file(turn)).await??;
-        }
-        let current = self.reread()?;
+            self.newest_grant(turn).await?
+        };
         if let Some(outcome) = self.without_refresh(current.clone(), stale.as_ref()) {
             return outcome;
         }
         let grant = match current.filter(|_| self.machine_grant().is_none()) {
             Some(current) => {
                 let grant = Arc::new(self.refreshed(&current).await?);
+                // A program that takes no lock may have spent the token first, and its record must stay.
+                if grant.refusal.is_some()
+                    && let Some(newer) = self.reread()?.filter(|stored| *stored != current)
+                {
+                    return Ok(Renewed { grant: newer, is_ours: false });
+                }
                 self.adopt(turn, &grant).await;
                 grant
             }
@@ -212,7 +229,10 @@ impl Authenticator {
             return Ok(Some(grant));
         }
         let provider = self.discover().await?;
-        Ok((!provider.is_foreign_to(&grant)).then(|| Grant {
+        // By origin, because the other program may have kept the issuer as the server spells it, with another path.
+        let origin = |issuer: &Option<String>| Some(Url::parse(issuer.as_ref()?).ok()?.origin());
+        let is_foreign = provider.is_foreign_to(&grant) && origin(&provider.issuer) != origin(&grant.issuer);
+        Ok((!is_foreign).then(|| Grant {
             auth_method: grant.auth_method.or(Some(AuthMethod::for_secret(&provider.auth_methods()))),
             resource: grant.resource.or(provider.resource),
             issuer: provider.issuer,

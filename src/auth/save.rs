@@ -1,15 +1,14 @@
 //! Writing the grant file, and carrying on when that fails.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
-use super::Authenticator;
 use super::grant::Grant;
+use super::{Authenticator, spare};
 use crate::error::{Error, Result};
 use crate::store::{self, FileLock};
 
@@ -21,11 +20,20 @@ pub type Turn = Option<FileLock>;
 impl Authenticator {
     pub(super) async fn lock_file(&self, turn: &mut Turn) -> Result<()> {
         if turn.is_none() {
-            let lock = FileLock::acquire(&self.grant_file).await?;
-            finish_interrupted_save(&self.grant_file)?;
-            *turn = Some(lock);
+            *turn = Some(FileLock::acquire(&self.grant_file).await?);
+            let path = self.grant_file.clone();
+            // A save can succeed without a spare, and one that fails reports the same cause.
+            let _ = spawn_blocking(move || spare::reserve(&path)).await;
         }
         Ok(())
+    }
+
+    /// The newest grant that any process has, which is in the spare if its save did not finish. Needs the lock.
+    pub(super) async fn newest_grant(self: &Arc<Self>, turn: &mut Turn) -> Result<Option<Arc<Grant>>> {
+        if let Some(unsaved) = self.reread()?.and_then(|saved| spare::successor(&self.grant_file, &saved)) {
+            self.adopt(turn, &Arc::new(unsaved)).await;
+        }
+        Ok(self.grant())
     }
 
     pub(super) fn end_turn(&self, turn: &mut Turn) {
@@ -37,7 +45,7 @@ impl Authenticator {
     /// Saves `grant` and puts it to use. If it cannot be saved, it is used all the same and saved later.
     pub(super) async fn adopt(self: &Arc<Self>, turn: &mut Turn, grant: &Arc<Grant>) {
         let save_error = self.save(turn, grant).await.err().map(|error| {
-            let message = format!("The login works, but is lost if this process ends before it is saved. {error}");
+            let message = format!("The login works, but may be lost if this process ends before it is saved. {error}");
             self.log.step("grant", &message);
             Error { message, ..error }
         });
@@ -46,63 +54,61 @@ impl Authenticator {
             std::mem::replace(&mut state.save_error, save_error).is_none() && state.save_error.is_some()
         });
         if needs_saver {
-            let weak = Arc::downgrade(self);
-            tokio::spawn(self.stopping.clone().run_until_cancelled_owned(async move {
+            // It outlives an edit of the entry, since memory may hold the only copy.
+            let this = Arc::clone(self);
+            tokio::spawn(async move {
                 loop {
                     sleep(SAVE_RETRY_PAUSE).await;
-                    let Some(this) = weak.upgrade() else { return };
                     if this.save_again(&mut *this.turn.lock().await).await {
                         return;
                     }
                 }
-            }));
+            });
         }
     }
 
-    /// Returns whether the file is up to date.
+    /// Returns whether nothing is left to save.
     pub(super) async fn save_again(&self, turn: &mut Turn) -> bool {
         let Some(grant) = self.grant().filter(|_| self.state().save_error.is_some()) else { return true };
-        let saved = self.save(turn, &grant).await.is_ok();
-        if saved {
+        if self.save(turn, &grant).await.is_ok() {
             self.log.step("grant", "The login is saved now.");
-            self.change(|state| state.save_error = None);
-            self.end_turn(turn);
+        } else if !(self.stopping.is_cancelled() && self.is_in_spare(&grant)) {
+            return false;
         }
-        saved
+        self.change(|state| state.save_error = None);
+        self.end_turn(turn);
+        true
+    }
+
+    /// Whether the next holder of the lock will find `grant`.
+    fn is_in_spare(&self, grant: &Grant) -> bool {
+        let saved = store::load(&self.grant_file).ok().flatten();
+        saved.and_then(|saved| spare::successor(&self.grant_file, &saved)).as_ref() == Some(grant)
     }
 
     async fn save(&self, turn: &mut Turn, grant: &Arc<Grant>) -> Result<()> {
         self.lock_file(turn).await?;
+        let _ = spare::write(&self.grant_file, Some(grant));
         let (path, grant) = (self.grant_file.clone(), Arc::clone(grant));
-        spawn_blocking(move || save_with_draft(&path, &grant)).await?
+        spawn_blocking(move || store::save(&path, &*grant)).await??;
+        let _ = spare::write(&self.grant_file, None);
+        Ok(())
     }
 }
 
-/// A durable save waits for the disk, and a process killed meanwhile would take a rotated token with it. So a draft,
-/// which needs no waiting and outlives the process, goes first.
-fn save_with_draft(path: &Path, grant: &Grant) -> Result<()> {
-    // If the draft fails, so will the save, with the better error.
-    let _ = write_draft(path, grant);
-    store::save(path, grant)?;
-    store::remove(&draft_of(path))
-}
-
-fn write_draft(path: &Path, grant: &Grant) -> std::io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    draft.write_all(&serde_json::to_vec(grant)?)?;
-    draft.persist(draft_of(path))?;
-    Ok(())
-}
-
-fn finish_interrupted_save(path: &Path) -> Result<()> {
-    let Some(draft) = store::load::<Grant>(&draft_of(path))? else { return Ok(()) };
-    let precedes = |saved: Grant| saved.login_id() == draft.login_id() && saved.last_refresh_at < draft.last_refresh_at;
-    if store::load(path)?.is_some_and(precedes) {
-        store::save(path, &draft)?;
+/// Moves a stored login, or deletes it. The lock keeps a refresh that is under way from bringing it back.
+pub async fn move_grant(from: &Path, to: Option<&Path>) -> Result<()> {
+    if !from.exists() {
+        return Ok(());
     }
-    store::remove(&draft_of(path))
+    let _lock = FileLock::acquire(from).await?;
+    let Some(to) = to else { return remove_grant(from) };
+    let moves = [(spare::path_for(from), spare::path_for(to)), (from.to_owned(), to.to_owned())];
+    let mut moves = moves.iter().filter(|(from, _)| from.exists());
+    moves.try_for_each(|(from, to)| std::fs::rename(from, to).map_err(|cause| Error::storage("move", from, &cause)))
 }
 
-fn draft_of(path: &Path) -> PathBuf {
-    path.with_added_extension("draft")
+pub(super) fn remove_grant(grant_file: &Path) -> Result<()> {
+    store::remove(&spare::path_for(grant_file))?;
+    store::remove(grant_file)
 }

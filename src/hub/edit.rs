@@ -11,7 +11,7 @@ use super::Hub;
 use super::scope::Target;
 use super::server::Role;
 use super::status::ServerView;
-use crate::auth::GRANTS_FOLDER;
+use crate::auth::{GRANTS_FOLDER, move_grant};
 use crate::config::undermind::{self, UNDERMIND};
 use crate::config::{self, Editor, OnDemand, Pasted};
 use crate::entry::{Entry, Rule, Spec};
@@ -335,15 +335,15 @@ impl Hub {
     /// Gives the login and the accepted tools of one id to another, or drops them.
     async fn move_records(&self, from: &str, to: Option<&str>) -> Result<()> {
         let services = &self.services;
-        let records = |id| [services.store.entry_file(GRANTS_FOLDER, id), services.ledger.file(id)];
-        for (index, file) in records(from).into_iter().enumerate().filter(|(_, file)| file.exists()) {
-            // A refresh that is under way would otherwise bring the file back.
-            let _lock = FileLock::acquire(&file).await?;
-            match to.map(records) {
-                Some(targets) => {
-                    std::fs::rename(&file, &targets[index]).map_err(|cause| Error::storage("move", &file, &cause))?;
-                }
-                None => store::remove(&file)?,
+        let grant_file = |id| services.store.entry_file(GRANTS_FOLDER, id);
+        move_grant(&grant_file(from), to.map(grant_file).as_deref()).await?;
+        let ledger = services.ledger.file(from);
+        if ledger.exists() {
+            let _lock = FileLock::acquire(&ledger).await?;
+            match to {
+                Some(to) => std::fs::rename(&ledger, services.ledger.file(to))
+                    .map_err(|cause| Error::storage("move", &ledger, &cause))?,
+                None => store::remove(&ledger)?,
             }
         }
         services.cache.remove(from)
@@ -351,8 +351,10 @@ impl Hub {
 }
 
 /// What a login was given for.
-fn login_scope(spec: &Spec) -> [Option<&String>; 3] {
-    [spec.url.as_ref(), spec.client_id.as_ref(), spec.oauth.as_ref().and_then(|oauth| oauth.issuer.as_ref())]
+fn login_scope(spec: &Spec) -> [Option<&str>; 3] {
+    // A grant is bound to neither the query nor a final slash.
+    let server = spec.url.as_deref().and_then(|url| url.split('?').next()).map(|url| url.trim_end_matches('/'));
+    [server, spec.client_id.as_deref(), spec.oauth.as_ref().and_then(|oauth| oauth.issuer.as_deref())]
 }
 
 /// The fields that `change` alters, with `null` for those it removes.

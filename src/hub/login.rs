@@ -4,17 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tokio::task::spawn_blocking;
 use url::Url;
 
 use super::Hub;
 use super::scope::Target;
+use super::server::Server;
 use super::status::ServerView;
-use crate::auth::{Browser, CALLBACK_PATH, CallbackPage, Login, LoginOptions};
+use crate::auth::{self, Browser, CALLBACK_PATH, CallbackPage, Login, LoginOptions};
 use crate::error::{Code, Error, Result};
 use crate::net::is_loopback;
 
 /// How long a completed login waits for the server's tools before it answers.
 const CONNECT_PATIENCE: Duration = Duration::from_secs(15);
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,6 +107,18 @@ impl Hub {
         self.server(target).await
     }
 
+    /// Runs for as long as the hub does.
+    pub(super) async fn keep_logins_alive(self: Arc<Self>) {
+        while !self.services.options.passive && self.enter(None).await.is_ok() {
+            let servers: Vec<_> = self.scopes.lock().all_servers().cloned().collect();
+            for server in servers {
+                // A failure is in the server's log and status, and the next round tries again.
+                let _ = server.keep_login_alive().await;
+            }
+            tokio::time::sleep(KEEP_ALIVE_INTERVAL).await;
+        }
+    }
+
     /// Where the host's web server receives the redirect. `None` leaves that to a listener on loopback.
     fn callback_origin(&self, asked: Option<&str>) -> Result<Option<String>> {
         let options = &self.services.options;
@@ -121,5 +136,16 @@ impl Hub {
             }
         };
         Ok(Some(origin.ascii_serialization()))
+    }
+}
+
+impl Server {
+    async fn keep_login_alive(self: &Arc<Self>) -> Result<()> {
+        let is_signed_in = self.gate.is_none() && self.state.lock().account.is_some();
+        let grant_file = self.grant_file();
+        if is_signed_in && spawn_blocking(move || auth::is_neglected(&grant_file)).await? {
+            self.authenticator().await?.keep_alive().await?;
+        }
+        Ok(())
     }
 }

@@ -35,6 +35,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::join;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -74,6 +75,7 @@ impl Hub {
         tokio::spawn(async move { events.announce_changes().await });
         let loading = hub.clone();
         tokio::spawn(async move { loading.enter(None).await });
+        tokio::spawn(hub.services.stopping.clone().run_until_cancelled_owned(hub.clone().keep_logins_alive()));
         let services = hub.services.clone();
         tokio::task::spawn_blocking(move || services.renderer.clean());
         hub
@@ -84,14 +86,23 @@ impl Hub {
         self.services.events.answer(id, answer);
     }
 
-    /// Closes every connection and ends every child.
-    pub async fn shutdown(&self) {
+    /// Closes every connection and ends every child. A refresh that takes longer than the host will wait is returned,
+    /// for the caller to finish if the process lives on.
+    pub async fn shutdown(&self) -> Option<impl Future<Output = ()> + use<>> {
         self.services.stopping.cancel();
         drop(self.watcher.lock().take());
         let scopes = std::mem::take(&mut *self.scopes.lock());
         scopes.all_servers().for_each(|server| server.retire());
-        self.services.tasks.close();
-        let _ = tokio::time::timeout(SHUTDOWN_LIMIT, self.services.tasks.wait()).await;
+        let Services { tasks, refreshes, options, .. } = &*self.services;
+        tasks.close();
+        refreshes.close();
+        let _ = tokio::time::timeout(SHUTDOWN_LIMIT, join(tasks.wait(), refreshes.wait())).await;
+        // Nobody hurries a command, and its process ends next.
+        if options.passive {
+            refreshes.wait().await;
+        }
+        let refreshes = refreshes.clone();
+        (!refreshes.is_empty()).then_some(async move { refreshes.wait().await })
     }
 }
 

@@ -186,6 +186,8 @@ impl Server {
                 grant_file: self.grant_file(),
                 http: self.services.http.for_server(&endpoint.url),
                 log: self.log.clone(),
+                refreshes: self.services.refreshes.clone(),
+                stopping: self.retired.child_token(),
                 on_change: Arc::new(move || {
                     if let Some(server) = server.upgrade() {
                         server.follow_login();

@@ -29,8 +29,10 @@ pub struct Services {
     pub ledger: Ledger,
     pub renderer: Renderer,
     pub apps: Apps,
-    /// Work that shutdown waits for: connections closing, and rotated tokens being saved.
+    /// Work that shutdown waits for, such as connections closing.
     pub tasks: TaskTracker,
+    /// Refreshes in flight. Cutting one short may lose a login.
+    pub refreshes: TaskTracker,
     pub stopping: CancellationToken,
 }
 
@@ -47,6 +49,7 @@ impl Services {
             renderer: Renderer::new(store.clone()),
             apps: Apps::new(options.apps.clone(), store.clone()),
             tasks: TaskTracker::new(),
+            refreshes: TaskTracker::new(),
             stopping: CancellationToken::new(),
             store,
             options,

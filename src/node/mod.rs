@@ -113,7 +113,14 @@ impl NativeHub {
         if let Some((hub, runtime)) = self.running.take() {
             // A runtime cannot end itself, and the event loop must not wait for it.
             std::thread::Builder::new().spawn(move || {
-                runtime.block_on(async move { hub.shutdown().await });
+                let mut reply = Some(reply);
+                runtime.block_on(async {
+                    if let Some(late_refreshes) = hub.shutdown().await {
+                        drop(reply.take());
+                        late_refreshes.await;
+                    }
+                    drop(hub);
+                });
                 runtime.shutdown_timeout(THREAD_LIMIT);
                 drop(reply);
             })?;

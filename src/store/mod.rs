@@ -54,7 +54,8 @@ pub fn load<R: Record>(path: &Path) -> Result<Option<R>> {
         version: Option<u32>,
     }
 
-    let Some(bytes) = read(path)? else { return Ok(None) };
+    // An empty file has nothing to keep, and another program may be in the middle of writing it.
+    let Some(bytes) = read(path)?.filter(|bytes| !bytes.is_empty()) else { return Ok(None) };
     if let Ok(Header { version: Some(version) }) = serde_json::from_slice(&bytes)
         && version > R::VERSION
     {
