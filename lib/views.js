@@ -85,7 +85,7 @@ export class Views {
   /** Resolves once global servers that are being listed anew have their tools registered again. */
   async settle() {
     await this.#plugin.requireHub().request('settle', { timeoutMs: FIRST_PROMPT_WAIT_MS })
-    await this.#refresh([])
+    await this.#refresh(this.#places.values())
   }
 
   /**
