@@ -273,7 +273,6 @@ mod tests {
     use std::collections::HashMap;
 
     use tokio::net::TcpListener;
-    use tokio::time::Instant;
 
     use super::*;
     use crate::log::Log;
@@ -317,7 +316,7 @@ mod tests {
     async fn a_process_that_never_answers_gets_two_starts() {
         let args = ["-c", "cat >/dev/null"].map(str::to_owned).into();
         let endpoint = StdioEndpoint { command: "/bin/sh".into(), args, env: Vec::new(), cwd: "/".into() };
-        let began = Instant::now();
+        let began = tokio::time::Instant::now();
         let error = failure_to_connect(Endpoint::Stdio(endpoint), None).await;
         assert_eq!(error.code, Code::Timeout);
         assert!(error.message.contains("handshake within 120 s"), "{error}");
