@@ -96,7 +96,18 @@ impl Config {
         vault.reveal(&entry.spec)
     }
 
-    pub(super) fn save_vaults(&self, vaults: &[(&str, &Vault)]) -> Result<()> {
+    /// Saves `vaults` for the sake of `write`. Unless that gives `true`, they are put back as they were.
+    pub(super) fn with_vaults(&self, vaults: &[(&str, &Vault)], write: impl FnOnce() -> Result<bool>) -> Result<bool> {
+        let before: Vec<Vault> = vaults.iter().map(|(id, _)| self.vault(id)).collect::<Result<_>>()?;
+        let outcome = self.save_vaults(vaults).and_then(|()| write());
+        if outcome != Ok(true) {
+            // What cannot be put back is only a secret too many, which the next save of that entry drops.
+            let _ = self.save_vaults(&vaults.iter().map(|(id, _)| *id).zip(&before).collect::<Vec<_>>());
+        }
+        outcome
+    }
+
+    fn save_vaults(&self, vaults: &[(&str, &Vault)]) -> Result<()> {
         std::thread::scope(|scope| {
             let shares = vaults.chunks(vaults.len().div_ceil(SAVES_AT_ONCE).max(1));
             let savers: Vec<_> = shares

@@ -153,7 +153,8 @@ async fn a_failed_write_loses_neither_the_entry_nor_its_secret() {
     let rename = move |editor: &mut Editor| editor.replace("a", "b", spec(with_key("second-key")));
     assert_eq!(scratch.config.edit(None, rename).await.unwrap_err().code, Code::Storage);
     assert_eq!(scratch.config.edit(None, |editor| editor.remove("a")).await.unwrap_err().code, Code::Storage);
-    assert_eq!((scratch.text(), scratch.config.vault(&id).unwrap().get("API_KEY")), (before, Some("first-key")));
+    let vault = scratch.config.vault(&id).unwrap();
+    assert_eq!((scratch.text(), vault.get("API_KEY"), vault.get("API_KEY-2")), (before, Some("first-key"), None));
 }
 
 #[test]

@@ -282,11 +282,14 @@ impl Editor {
         }
 
         let vaults: Vec<_> = saved.iter().map(|(entry, change)| (entry.id.as_str(), &change.vault)).collect();
-        self.config.save_vaults(&vaults)?;
-        self.change_trust(|trust| {
+        let approve = |trust: &mut Trust| {
             saved.iter().filter(|(_, change)| change.is_trusted).for_each(|(entry, _)| trust.approve(entry));
+        };
+        let is_written = self.config.with_vaults(&vaults, || {
+            self.change_trust(approve)?;
+            Ok(text == self.text || write(&text)?)
         })?;
-        if text != self.text && !write(&text)? {
+        if !is_written {
             return Ok(false);
         }
 
