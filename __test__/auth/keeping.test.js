@@ -69,10 +69,10 @@ describe('a refresh in flight', { concurrency: true }, () => {
     assert.equal(hub.grant().refreshToken, 'refresh-token-2')
   })
 
-  test('is taken up after a rename and an edit of the address’s query', async t => {
+  test('is taken up after a rename and an edit of its headers', async t => {
     const { provider, hub } = await scriptedAndSignedIn(t)
     const answer = await holdRefresh(provider, hub)
-    const spec = { url: `${provider.url}?toolset=all` }
+    const spec = { url: provider.url, headers: { 'X-Toolset': 'all' } }
     const edit = hub.request('updateServer', { ...DOCS, name: 'wiki', spec })
     await until(() => hub.request('server', { server: 'wiki' }).catch(() => {}))
     answer()

@@ -351,10 +351,8 @@ impl Hub {
 }
 
 /// What a login was given for.
-fn login_scope(spec: &Spec) -> [Option<&str>; 3] {
-    // A grant is bound to neither the query nor a final slash.
-    let server = spec.url.as_deref().and_then(|url| url.split('?').next()).map(|url| url.trim_end_matches('/'));
-    [server, spec.client_id.as_deref(), spec.oauth.as_ref().and_then(|oauth| oauth.issuer.as_deref())]
+fn login_scope(spec: &Spec) -> [Option<&String>; 3] {
+    [spec.url.as_ref(), spec.client_id.as_ref(), spec.oauth.as_ref().and_then(|oauth| oauth.issuer.as_ref())]
 }
 
 /// The fields that `change` alters, with `null` for those it removes.
