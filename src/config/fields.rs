@@ -164,6 +164,8 @@ impl Fields {
             ("command" | "transport", Value::Object(members)) => members
                 .iter()
                 .try_for_each(|(key, value)| self.take(if key == "path" { "command" } else { key }, value)),
+            // opencode 2 has one for starting and one for requests.
+            ("timeout", Value::Object(limits)) if limits.contains_key("request") => self.take(key, &limits["request"]),
             ("disabled", flag) => self.set("enabled", &json!(!shapes::flag(key, flag)?)),
             ("tooltimeoutsec", seconds) => self.set("timeout", &json!(shapes::number(key, seconds)? * 1000.0)),
             ("statictoken" | "bearertoken", token) => {

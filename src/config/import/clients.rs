@@ -85,6 +85,8 @@ pub const CLIENTS: &[Client] = &[
             "xdg/opencode/opencode.jsonc",
             "project/opencode.json",
             "project/opencode.jsonc",
+            "project/.opencode/opencode.json",
+            "project/.opencode/opencode.jsonc",
         ],
     },
     Client {
