@@ -22,7 +22,7 @@ export interface Operations {
   logs: { input: Target, output: Array<Step> }
   retry: { input: Target, output: ServerView }
   toolAsSent: { input: ToolTarget, output: string }
-  acceptTool: { input: ToolTarget, output: null }
+  acceptTool: { input: AcceptTool, output: null }
   login: { input: StartLogin, output: Login }
   completeLogin: { input: CompleteLogin, output: ServerView }
   receiveCallback: { input: Callback, output: CallbackPage | null }
@@ -34,6 +34,7 @@ export interface Operations {
   checkUndermindDocument: { input: DocumentAddress, output: DocumentCheck }
   parseServers: { input: ParseServers, output: Pasted }
   addServer: { input: AddServer, output: ServerView }
+  addServers: { input: AddServers, output: Array<AddOutcome> }
   updateServer: { input: UpdateServer, output: ServerView }
   removeServer: { input: Target, output: null }
   setEnabled: { input: SetEnabled, output: ServerView }
@@ -60,6 +61,22 @@ export interface Operations {
   cost: { input: Place, output: Cost }
 }
 
+export type AcceptTool = {
+/**
+ * The server's own name for it.
+ */
+tool: string,
+/**
+ * That of the `Change` that the user read.
+ */
+fingerprint: string,
+/**
+ * An id, or a name as seen from `workspace`.
+ */
+server: string, workspace?: string, };
+
+export type AddOutcome = { id: string, name: string, } | { error: Failure, };
+
 export type AddServer = { workspace?: string, name: string,
 /**
  * Read as an entry in a file is. Keys written out in it go to the private store.
@@ -69,6 +86,8 @@ spec: Spec,
  * A bearer token, which goes there too.
  */
 token?: string, };
+
+export type AddServers = { workspace?: string, servers: Array<NewServer>, };
 
 export type Admit = { arrival: Arrival, loopbackOnly: boolean, };
 
@@ -248,7 +267,11 @@ page: string, };
 /**
  * Both definitions as indented JSON with sorted keys, ready to be compared line by line.
  */
-export type Change = { before: string, after: string, };
+export type Change = { before: string, after: string,
+/**
+ * Names `after`, so that a person accepts the definition that they read and no later one.
+ */
+fingerprint: string, };
 
 export type CompleteLogin = {
 /**
@@ -588,6 +611,16 @@ export type Logout = {
  */
 revoked: boolean, };
 
+export type NewServer = { name: string,
+/**
+ * Read as an entry in a file is. Keys written out in it go to the private store.
+ */
+spec: Spec,
+/**
+ * A bearer token, which goes there too.
+ */
+token?: string, };
+
 /**
  * Overrides for what OAuth would otherwise discover, and the settings of grants that need no browser.
  */
@@ -814,6 +847,10 @@ export type SetToolRule = {
  * The server's own name for it, or `*` for the rest.
  */
 tool: string, rule: Rule,
+/**
+ * That of the `Change` that the user read, if the tool has one.
+ */
+fingerprint?: string,
 /**
  * An id, or a name as seen from `workspace`.
  */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { authorize, startOAuthServer } from '../fixtures/oauth-server.js'
@@ -81,12 +81,84 @@ test('a bad entry is refused with its field, and a taken name is a conflict', as
     [{ name: 'a b', command: 'demo' }, 400, 'name'],
     [{ name: 'demo', url: 'ftp://127.0.0.1' }, 400, 'url'],
     [{ name: 'demo', command: 'demo', timeout: 30 }, 400, 'timeout'],
+    [{ name: 'demo', url: 'http://127.0.0.1', enabled: false, oauth: 'yes' }, 400, 'oauth'],
     [{ name: 'taken', command: 'demo' }, 409, 'name'],
     [{ command: 'demo' }, 400, undefined],
   ]) {
     const reply = await send('POST', `${API}/servers`, { body })
     assert.deepEqual([reply.status, reply.body.field], [status, field], reply.text)
   }
+})
+
+test('an edit keeps the switch unless it names it, and clientName stays where scripts put it', async t => {
+  const { entry } = await scriptedServer(t, { transport: 'http' })
+  const { api } = await startApi(t, { mcp: { mcpServers: { docs: { ...entry, enabled: false } } } })
+  const { server } = await api('PUT', '/servers/docs', { ...entry, clientName: 'first' })
+  assert.deepEqual([server.status, server.enabled, server.clientName], ['disabled', false, 'first'])
+  const edited = (await api('PUT', '/servers/docs', { ...server, clientName: 'second', enabled: true })).server
+  assert.deepEqual([edited.enabled, edited.clientName], [true, 'second'])
+})
+
+test('a pasted snippet adds what it can, and each refusal names its server', async t => {
+  const off = { command: 'demo', enabled: false }
+  const { api, host } = await startApi(t, { mcp: { mcpServers: { taken: off } } })
+  const text = JSON.stringify({ mcpServers: { taken: off, skipped: off, first: off, renamed: off, misnamed: off } })
+  const { added, failed } = await api('POST', '/paste', { text, names: { 1: null, 3: 'second', 4: 'a b' } })
+  assert.deepEqual(
+    added.map(({ index, name }) => `${index} ${name}`),
+    ['2 first', '3 second'],
+  )
+  assert.deepEqual(
+    failed.map(({ index, code, field }) => `${index} ${code} ${field}`),
+    ['0 conflict name', '4 invalid_config name'],
+  )
+  assert.deepEqual(Object.keys(JSON.parse(userFile(host)).mcpServers), ['taken', 'first', 'second'])
+})
+
+test('only the change that the caller read is accepted, and by no rule but allow', async t => {
+  const send = { description: 'First', run: () => 'sent' }
+  const { entry } = await scriptedServer(t, { transport: 'http', tools: { send } })
+  const http = await startApi(t, { mcp: { mcpServers: { mail: entry } } })
+  const post = async (route, body) =>
+    (await http.send('POST', `${API}/servers/mail/tools/${route}`, { body: { tool: 'send', ...body } })).status
+  const tool = async () => (await http.api('GET', '/servers/mail/tools')).tools[0]
+  async function redefine(description) {
+    send.description = description
+    await http.api('POST', '/servers/mail/connect')
+    return (await tool()).change?.fingerprint
+  }
+
+  await redefine('First')
+  await post('rule', { rule: 'allow' })
+  const [read, latest] = [await redefine('Second'), await redefine('Third')]
+  assert.equal(await post('accept', {}), 400)
+  assert.equal(await post('accept', { fingerprint: read }), 409)
+  assert.equal(await post('rule', { rule: 'allow', fingerprint: read }), 409)
+  for (const body of [{ rule: 'off', fingerprint: latest }, { rule: 'ask', fingerprint: latest }, { rule: 'allow' }]) {
+    assert.equal(await post('rule', body), 200)
+  }
+  assert.equal((await tool()).rule, 'ask')
+
+  await post('rule', { rule: 'allow', fingerprint: latest })
+  const { rule, change } = await tool()
+  assert.deepEqual({ rule, change }, { rule: 'allow', change: null })
+})
+
+test("problems are listed, and a workspace has only its own, even when another's folder is gone", async t => {
+  const mcpServers = { broken: { url: 'ftp://127.0.0.1' }, odd: { command: 'demo', enabled: false, colour: 'red' } }
+  const { api, addWorkspace } = await startApi(t, { mcp: { mcpServers } })
+  const { problems, warnings, background } = await api('GET', '/problems')
+  assert.deepEqual([problems.map(({ name }) => name), warnings.map(({ name }) => name)], [['broken'], ['odd']])
+  assert.deepEqual(background, [])
+
+  const path = addWorkspace('sound')
+  addWorkspace('faulty', { mcpServers: { blank: {} } })
+  rmSync(addWorkspace('gone'), { recursive: true })
+  const change = { path: `${path}/`, server: 'odd', exclude: true }
+  const [sound, faulty, gone, ...others] = (await api('POST', '/workspaces/exclude', change)).workspaces
+  assert.deepEqual([sound.error, sound.exclude, others], ['', ['odd'], []])
+  assert.match(faulty.error, /^.*"blank".*$/)
+  assert.deepEqual([gone.servers, gone.error], [[], ''])
 })
 
 test('no reply holds a secret, and saving a view back keeps it', async t => {
@@ -164,7 +236,7 @@ test("a workspace's servers are approved, reached by id, and never confused with
     ['shared'],
   )
   const off = await only(api('POST', '/workspaces/server-state', { path, name: 'lint', enabled: false }))
-  assert.equal(off.servers[0].disabled, true)
+  assert.deepEqual([off.servers[0].disabled, off.servers[0].enabled], [true, false])
 
   const extra = { path, name: 'extra', command: 'demo', enabled: false }
   await api('POST', '/workspaces/servers', extra)

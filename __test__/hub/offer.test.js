@@ -77,7 +77,8 @@ test('a permission holds only for the definition that the user saw', async t => 
   assert.equal(await hub.text('mcp__demo__allowed', {}, { approved: true }), 'ok')
   assert.equal(await hub.text('mcp__demo__unruled'), 'ok')
 
-  await hub.request('acceptTool', { server: 'demo', tool: 'allowed' })
+  const [{ change }] = (await hub.request('tools', { server: 'demo' })).tools
+  await hub.request('acceptTool', { server: 'demo', tool: 'allowed', fingerprint: change.fingerprint })
   assert.equal(await hub.text('mcp__demo__allowed'), 'ok')
 })
 

@@ -3,13 +3,13 @@
  * @import { Handler } from './route.js'
  */
 
-import { ApiError } from './http.js'
+import { text } from './http.js'
 
 /** @type {Record<string, Handler>} */
 export const addingRoutes = {
   // Pasted text may hold keys, so the entries themselves are never sent back.
   'POST /paste/preview': async ({ hub, body }) => {
-    const { servers, problems } = await hub.request('parseServers', { text: body.text })
+    const { servers, problems } = await hub.request('parseServers', { text: text(body, 'text') })
     return {
       servers: servers.map(({ name, spec, notes }) => ({ name, kind: spec.url ? 'remote' : 'local', notes })),
       problems: problems.map(({ message }) => message),
@@ -17,23 +17,30 @@ export const addingRoutes = {
   },
 
   'POST /paste': async ({ hub, query, body }) => {
-    const { servers, problems } = await hub.request('parseServers', { text: body.text })
+    const { servers, problems } = await hub.request('parseServers', { text: text(body, 'text') })
+    const chosen = servers
+      .map(({ name, spec }, index) => ({ index, name: body.names?.[index] ?? name, spec }))
+      .filter(({ index }) => body.names?.[index] !== null)
+    const outcomes = await hub.request('addServers', { workspace: query.workspace, servers: chosen })
+
     const added = []
-    /** @type {{ index?: number, error: string }[]} */
-    const failed = problems.map(({ message }) => ({ error: message }))
-    for (const [index, { name, spec }] of servers.entries()) {
-      const chosen = body.names?.[index]
-      if (chosen === null) continue
-      try {
-        const server = await hub.request('addServer', { workspace: query.workspace, name: chosen ?? name, spec })
-        added.push({ index, id: server.id, name: server.name })
-      } catch (error) {
-        failed.push({ index, error: ApiError.from(error).message })
-      }
+    const failed = problems.map(problem => asFailure(problem))
+    for (const [position, outcome] of outcomes.entries()) {
+      const { index } = chosen[position]
+      if ('error' in outcome) failed.push(asFailure(outcome.error, index))
+      else added.push({ index, ...outcome })
     }
     return { added, failed }
   },
 
   'GET /imports': ({ hub, query }) => hub.request('findImports', { workspace: query.workspace }),
   'POST /imports': ({ hub, query, body }) => hub.request('import', { workspace: query.workspace, select: body.select }),
+}
+
+/**
+ * @param {import('../../types.js').Failure} failure
+ * @param {number} [index] the server's place in the preview, if it got that far
+ */
+function asFailure({ message, code, field }, index) {
+  return { index, error: message, code, field }
 }

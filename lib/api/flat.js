@@ -3,7 +3,7 @@
  * @import { ServerView, Spec } from '../../types.js'
  */
 
-import { badRequest } from './http.js'
+import { isObject } from './http.js'
 
 /** What a view adds to an entry, so that a script may send a view back as it got it. */
 const STATE_FIELDS = ['id', 'status', 'toolCount', 'error', 'source', 'disabled', 'insufficientScope']
@@ -28,17 +28,20 @@ export function flatten({ id, name, source, spec, status, toolCount, error, oaut
     lastToolOkAt,
     insufficientScope,
   }
+  const { oauth: { clientName, ...overrides } = {}, ...fields } = spec
+  const oauthFields = { ...overrides, ...login }
   return {
     id,
     name,
     type: spec.command ? 'stdio' : 'http',
-    enabled: true,
-    ...spec,
+    ...fields,
+    clientName,
+    enabled: status !== 'disabled',
     source,
     status,
     toolCount,
     error: error?.message ?? '',
-    ...(login && { oauth: { ...spec.oauth, ...login } }),
+    ...(Object.keys(oauthFields).length > 0 && { oauth: oauthFields }),
     ...(source === 'workspace' && { disabled: status === 'disabled', insufficientScope }),
   }
 }
@@ -50,20 +53,9 @@ export function flatten({ id, name, source, spec, status, toolCount, error, oaut
  */
 export function unflatten({ name, token, oauth, ...fields }) {
   const spec = without(fields, STATE_FIELDS)
-  if (oauth === null || typeof oauth !== 'object') return { name, token, spec: { ...spec, oauth } }
+  if (!isObject(oauth)) return { name, token, spec: { ...spec, oauth } }
   const overrides = without(oauth, OAUTH_STATE_FIELDS)
   return { name, token, spec: Object.keys(overrides).length > 0 ? { ...spec, oauth: overrides } : spec }
-}
-
-/**
- * A switch that is absent or misspelt must not count as off.
- * @param {Record<string, unknown>} body
- * @param {string} name
- */
-export function flag(body, name) {
-  const value = body[name]
-  if (typeof value !== 'boolean') throw badRequest(`"${name}" is not true or false. Send one of the two.`)
-  return value
 }
 
 /**

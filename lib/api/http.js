@@ -78,10 +78,34 @@ export async function readJson(request, maxBytes) {
     // The parser's message quotes the text, which may hold a secret.
     throw badRequest('The request body is not valid JSON. Send a JSON object.')
   }
-  if (body === null || typeof body !== 'object' || Array.isArray(body)) {
-    throw badRequest('The request body is not a JSON object. Send one.')
-  }
+  if (!isObject(body)) throw badRequest('The request body is not a JSON object. Send one.')
   return body
+}
+
+/** @param {unknown} value */
+export function isObject(value) {
+  return value !== null && typeof value === 'object' && !Array.isArray(value)
+}
+
+/**
+ * A switch that is absent or misspelt must not count as off.
+ * @param {Record<string, unknown>} body
+ * @param {string} name
+ */
+export function flag(body, name) {
+  const value = body[name]
+  if (typeof value !== 'boolean') throw badRequest(`"${name}" is not true or false. Send one of the two.`)
+  return value
+}
+
+/**
+ * @param {Record<string, unknown>} body
+ * @param {string} name
+ */
+export function text(body, name) {
+  const value = body[name]
+  if (typeof value !== 'string' || !value.trim()) throw badRequest(`"${name}" is missing, or is not text. Send it.`)
+  return value
 }
 
 /**

@@ -5,7 +5,8 @@
  */
 
 import { lastingOrigin, listWorkspaces } from '../host/web.js'
-import { flag, flatten, unflatten } from './flat.js'
+import { flatten, unflatten } from './flat.js'
+import { flag, text } from './http.js'
 
 const DEFAULT_LOG_STEPS = 20
 
@@ -31,9 +32,7 @@ export function serverRoutes(plugin) {
       return { server: flatten(server) }
     },
     'GET /servers/:id': forServer(({ hub }, target) => asReply(hub.request('server', target))),
-    'PUT /servers/:id': forServer(({ hub, body }, target) =>
-      asReply(hub.request('updateServer', { ...target, ...unflatten(body) })),
-    ),
+    'PUT /servers/:id': forServer(({ hub, body }, target) => asReply(replace(hub, target, body))),
     'DELETE /servers/:id': forServer(({ hub }, target) => hub.request('removeServer', target).then(ok)),
     'POST /servers/:id/connect': forServer(({ hub }, target) => asReply(hub.request('retry', target))),
     'POST /servers/:id/enabled': forServer(({ hub, body }, target) =>
@@ -53,20 +52,34 @@ export function serverRoutes(plugin) {
     'DELETE /servers/:id/auth': forServer(({ hub }, target) => hub.request('logout', target)),
 
     'GET /servers/:id/tools': forServer(({ hub }, target) => hub.request('tools', target)),
-    'POST /servers/:id/tools/rule': forServer(({ hub, body }, target) =>
-      hub.request('setToolRule', { ...target, tool: body.tool, rule: body.rule }).then(ok),
+    'POST /servers/:id/tools/rule': forServer(({ hub, body: { tool, rule, fingerprint } }, target) =>
+      hub.request('setToolRule', { ...target, tool, rule, fingerprint }).then(ok),
     ),
-    'POST /servers/:id/tools/accept': forServer(({ hub, body }, target) =>
-      hub.request('acceptTool', { ...target, tool: body.tool }).then(ok),
+    'POST /servers/:id/tools/accept': forServer(({ hub, body: { tool, fingerprint } }, target) =>
+      hub.request('acceptTool', { ...target, tool, fingerprint }).then(ok),
     ),
     'POST /call': async ({ hub, query, body, signal }) => {
       // As text, digits beyond a double's reach the server as they were written.
-      const text = typeof body.arguments === 'string' ? body.arguments : JSON.stringify(body.arguments ?? {})
-      const call = { tool: body.name, arguments: text, workspace: query.workspace, approved: body.approved === true }
+      const json = typeof body.arguments === 'string' ? body.arguments : JSON.stringify(body.arguments ?? {})
+      const approved = body.approved === true
+      const call = { tool: text(body, 'name'), arguments: json, workspace: query.workspace, approved }
       const { isError, blocks } = await hub.call({ ...call, output: 'modelWithImages' }, { signal })
       return { isError, blocks }
     },
   }
+}
+
+/**
+ * An edit that does not mention the switch leaves it alone, so that it never starts a server that was off.
+ * @param {Call['hub']} hub
+ * @param {Target} target
+ * @param {Call['body']} body
+ */
+export async function replace(hub, target, body) {
+  // An entry too broken to describe can still be replaced.
+  const saved = await hub.request('server', target).catch(() => undefined)
+  const keepsOff = saved?.spec.enabled === false && body.enabled === undefined
+  return hub.request('updateServer', { ...target, ...unflatten(keepsOff ? { ...body, enabled: false } : body) })
 }
 
 /**

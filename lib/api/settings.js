@@ -4,7 +4,7 @@
  */
 
 import { listWorkspaces } from '../host/web.js'
-import { flag } from './flat.js'
+import { flag } from './http.js'
 
 /**
  * @param {import('../plugin.js').Plugin} plugin
@@ -17,6 +17,7 @@ export function settingsRoutes(plugin) {
     const { hiddenTools } = await hub.request('cost', {})
     return { onDemandToolInjection: onDemand === 'on' || hiddenTools > 0, onDemand }
   }
+  const background = () => [...plugin.warnings].map(([subject, message]) => `${subject}: ${message}`)
 
   return {
     'GET /state': async ({ hub, query: { workspace } }) => {
@@ -25,8 +26,11 @@ export function settingsRoutes(plugin) {
         hub.request('cost', { workspace }),
         listWorkspaces(plugin.ctx),
       ])
-      const refusals = [...plugin.warnings].map(([what, message]) => `${what}: ${message}`)
-      return { ...overview, cost, workspaces, refusals }
+      return { ...overview, background: background(), cost, workspaces }
+    },
+    'GET /problems': async ({ hub, query: { workspace } }) => {
+      const { problems, warnings } = await hub.request('servers', { workspace })
+      return { problems, warnings, background: background() }
     },
     'GET /settings': settings,
     'POST /settings/on-demand': async call => {

@@ -3,10 +3,11 @@
  * @import { Call, Handler } from './route.js'
  */
 
+import { resolve } from 'node:path'
 import { listWorkspaces } from '../host/web.js'
-import { flag, flatten, unflatten } from './flat.js'
-import { ApiError, badRequest } from './http.js'
-import { startLogin } from './servers.js'
+import { flatten, unflatten } from './flat.js'
+import { ApiError, flag, text } from './http.js'
+import { replace, startLogin } from './servers.js'
 
 /**
  * @param {import('../plugin.js').Plugin} plugin
@@ -19,7 +20,9 @@ export function workspaceRoutes({ ctx }) {
    */
   async function describeAll(hub, ...others) {
     const paths = new Set([...(await listWorkspaces(ctx)).map(({ path }) => path), ...others])
-    return { workspaces: await Promise.all([...paths].map(path => describe(hub, path))) }
+    const { problems } = await hub.request('servers', {})
+    const globalErrors = new Set(problems.map(({ error }) => error.message))
+    return { workspaces: await Promise.all([...paths].map(path => describe(hub, path, globalErrors))) }
   }
 
   /**
@@ -29,8 +32,9 @@ export function workspaceRoutes({ ctx }) {
   const changing =
     change =>
     async ({ hub, body: { path, ...body } }) => {
-      await change(hub, requirePath(path), body)
-      return describeAll(hub, path)
+      // Unchecked, a missing path would mean the user's own file.
+      await change(hub, text({ path }, 'path'), body)
+      return describeAll(hub, resolve(path))
     }
 
   return {
@@ -39,7 +43,7 @@ export function workspaceRoutes({ ctx }) {
       hub.request('addServer', { workspace, ...unflatten(body) }),
     ),
     'PUT /workspaces/servers': changing(async (hub, workspace, { oldName, ...body }) =>
-      hub.request('updateServer', { ...(await own(hub, workspace, oldName ?? body.name)), ...unflatten(body) }),
+      replace(hub, await own(hub, workspace, oldName ?? body.name), body),
     ),
     'POST /workspaces/servers/delete': changing(async (hub, workspace, { name }) =>
       hub.request('removeServer', await own(hub, workspace, name)),
@@ -55,30 +59,31 @@ export function workspaceRoutes({ ctx }) {
       const pending = await Promise.all(all.map(({ path }) => awaitsApproval(hub, path)))
       return { workspaces: all.filter((_, index) => pending[index]) }
     },
-    'GET /workspaces/trust': ({ hub, query }) => hub.request('pendingTrust', { workspace: requirePath(query.path) }),
+    'GET /workspaces/trust': ({ hub, query }) => hub.request('pendingTrust', { workspace: text(query, 'path') }),
     'POST /workspaces/trust': changing((hub, workspace, body) =>
       hub.request('trust', { workspace, trusted: flag(body, 'trusted'), fingerprints: body.fingerprints }),
     ),
     'POST /workspaces/auth': call =>
-      startLogin(call, { workspace: requirePath(call.body.path), server: call.body.name }),
+      startLogin(call, { workspace: text(call.body, 'path'), server: text(call.body, 'name') }),
   }
 }
 
 /**
  * @param {Call['hub']} hub
  * @param {string} path
+ * @param {Set<string>} globalErrors those of the user's own file, which are no fault of a workspace
  */
-async function describe(hub, path) {
+async function describe(hub, path, globalErrors) {
   const { servers, problems, exclude, disabled } = await hub.request('servers', { workspace: path })
   const ownServers = servers.filter(({ source }) => source === 'workspace')
   const trustPending = ownServers.filter(({ status }) => status === 'untrusted').map(({ name }) => name)
-  const error = problems.map(problem => problem.error.message).join('\n')
+  const errors = problems.map(({ error }) => error.message).filter(message => !globalErrors.has(message))
   return {
     path,
     servers: ownServers.map(flatten),
     exclude,
     disabled,
-    error,
+    error: errors.join('\n'),
     trusted: !trustPending.length,
     trustPending,
   }
@@ -108,13 +113,4 @@ async function own(hub, workspace, name) {
     throw new ApiError(404, 'not_found', `"${name}" is not one of this workspace's servers. Use /servers/${found.id}.`)
   }
   return target
-}
-
-/**
- * Without this check, a missing path would mean the user's own file.
- * @param {unknown} path
- */
-function requirePath(path) {
-  if (typeof path !== 'string' || !path) throw badRequest(`"path" is missing. Give the workspace's full path.`)
-  return path
 }

@@ -12,6 +12,10 @@ use crate::error::Result;
 pub fn read_submitted(entry: &Value, token: Option<&str>, saved: Option<&Spec>) -> Result<Spec> {
     // In a file this is only a warning. Here the person is present to correct it.
     entry.get("timeout").filter(|timeout| !shapes::is_blank(timeout)).map_or(Ok(()), validate::timeout)?;
+    if entry.get("oauth").is_some_and(|oauth| !(oauth.is_object() || oauth.is_boolean() || shapes::is_blank(oauth))) {
+        return Err(super::invalid("oauth", "\"oauth\" is not an object of overrides")
+            .next_step("To require a login, set \"authMode\" to \"oauth\""));
+    }
     let mut spec = read_entry(entry, Format::Native)?.spec;
     if let Some(token) = token.map(str::trim).filter(|token| !token.is_empty() && *token != MASK) {
         let bearer = format!("Bearer {}", template::escape(split_scheme(token).1));
@@ -39,9 +43,10 @@ pub fn set_rule(spec: &mut Spec, tool: &str, rule: Rule) {
     if let Some(tools) = spec.enabled_tools.as_mut().filter(|tools| !tools.iter().any(|known| known == tool)) {
         tools.extend((is_one_tool && rule != Rule::Off).then(|| tool.to_owned()));
     }
-    let inherited = if is_one_tool { spec.rule_for(tool).unwrap_or_default() } else { Rule::Allow };
+    // For one tool, `allow` is written even though it is the default: it is what a changed definition withdraws.
+    let inherited = if is_one_tool { spec.rule_for(tool) } else { Some(Rule::Allow) };
     match rule {
-        _ if rule == inherited => {}
+        _ if Some(rule) == inherited => {}
         Rule::Off if is_one_tool => spec.disabled_tools.get_or_insert_default().push(tool.to_owned()),
         _ => _ = spec.tool_rules.get_or_insert_default().insert(tool.to_owned(), rule),
     }

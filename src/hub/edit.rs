@@ -33,18 +33,6 @@ pub enum ParseServers {
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-pub struct AddServer {
-    pub workspace: Option<PathBuf>,
-    pub name: String,
-    /// Read as an entry in a file is. Keys written out in it go to the private store.
-    #[cfg_attr(test, ts(as = "Spec"))]
-    pub spec: Value,
-    /// A bearer token, which goes there too.
-    pub token: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct UpdateServer {
     #[serde(flatten)]
     pub target: Target,
@@ -75,13 +63,15 @@ pub struct SetHidden {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct SetToolRule {
     #[serde(flatten)]
     pub target: Target,
     /// The server's own name for it, or `*` for the rest.
     pub tool: String,
     pub rule: Rule,
+    /// That of the `Change` that the user read, if the tool has one.
+    pub fingerprint: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -105,17 +95,6 @@ impl Hub {
             ParseServers::Arguments { arguments } => config::read_add(&arguments),
         };
         tokio::task::spawn_blocking(parse).await?
-    }
-
-    /// What the user adds to a workspace needs no further approval.
-    pub async fn add_server(self: &Arc<Self>, input: AddServer) -> Result<ServerView> {
-        let workspace = self.enter(input.workspace.as_deref()).await?;
-        let name = input.name.trim().to_owned();
-        config::check_name(&name)?;
-        let spec = config::read_submitted(&input.spec, input.token.as_deref(), None)?;
-        self.check_not_global(workspace.as_deref(), &name)?;
-        let id = self.edit(workspace.clone(), move |editor| editor.add(&name, spec.clone(), None, true)).await?;
-        self.server(Target { server: id, workspace }).await
     }
 
     pub async fn update_server(self: &Arc<Self>, input: UpdateServer) -> Result<ServerView> {
@@ -210,14 +189,15 @@ impl Hub {
         self.server(Target { server: entry.id.clone(), ..target }).await
     }
 
-    /// A rule is given for the definition that the user sees now, so that counts as accepted.
+    /// Allowing a tool whose change the user has read accepts that change. Nothing else here does.
     pub async fn set_tool_rule(
         self: &Arc<Self>,
-        SetToolRule { target, tool, rule }: SetToolRule,
+        SetToolRule { target, tool, rule, fingerprint }: SetToolRule,
     ) -> Result<ServerView> {
-        let name = tool.clone();
-        self.change_spec(&target, move |spec| config::set_rule(spec, &name, rule)).await?;
-        self.find(&target).await?.accept_tool(&tool).await?;
+        if let (Rule::Allow, Some(fingerprint)) = (rule, fingerprint) {
+            self.find(&target).await?.accept_tool(&tool, &fingerprint).await?;
+        }
+        self.change_spec(&target, move |spec| config::set_rule(spec, &tool, rule)).await?;
         self.server(target).await
     }
 
@@ -320,7 +300,7 @@ impl Hub {
     }
 
     /// A workspace's server with the name of a global one that it can see would never start.
-    fn check_not_global(&self, workspace: Option<&Path>, name: &str) -> Result<()> {
+    pub(super) fn check_not_global(&self, workspace: Option<&Path>, name: &str) -> Result<()> {
         let scopes = self.scopes.lock();
         let is_it = |entry: Arc<Entry>| entry.workspace.is_none() && entry.preset.is_none() && entry.name == name;
         if workspace.is_some() && scopes.visible(workspace).any(|server| server.gate.is_none() && is_it(server.entry()))

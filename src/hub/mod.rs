@@ -1,5 +1,6 @@
 //! The façade. The shell, the HTTP API and the CLI are three thin callers of one `Hub`.
 
+pub mod add;
 pub mod admit;
 pub mod apps;
 pub mod broker;

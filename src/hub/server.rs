@@ -263,12 +263,15 @@ impl Server {
         })
     }
 
-    /// Takes the present definition of `tool` as the one that the user has seen.
-    pub async fn accept_tool(&self, tool: &str) -> Result<()> {
-        let Some(stock) = self.stock().filter(|stock| stock.changes.contains_key(tool)) else { return Ok(()) };
-        if let Some(tool) = stock.catalog.tool(tool) {
-            self.services.ledger.accept(&self.entry().id, tool).await?;
-        }
+    /// Takes the definition of `tool` that has this fingerprint as seen, if it is still the present one.
+    pub async fn accept_tool(&self, tool: &str, fingerprint: &str) -> Result<()> {
+        let outdated = || {
+            Error::new(Code::Conflict, format!("That is no longer the definition of \"{tool}\""))
+                .next_step("Read the difference again, then accept it")
+        };
+        let stock = self.stock().ok_or_else(outdated)?;
+        let seen = stock.catalog.tool(tool).filter(|tool| tool.fingerprint == fingerprint).ok_or_else(outdated)?;
+        self.services.ledger.accept(&self.entry().id, seen).await?;
         let changes = self.changes_in(&stock.catalog).await;
         if let Some(current) = self.state.lock().stock.as_mut().filter(|current| Arc::ptr_eq(current, &stock)) {
             *current = Arc::new(Stock { catalog: stock.catalog.clone(), changes, digest: stock.digest.clone() });

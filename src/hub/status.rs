@@ -120,6 +120,17 @@ pub struct ToolTarget {
     pub tool: String,
 }
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AcceptTool {
+    #[serde(flatten)]
+    pub target: Target,
+    /// The server's own name for it.
+    pub tool: String,
+    /// That of the `Change` that the user read.
+    pub fingerprint: String,
+}
+
 impl Hub {
     pub async fn servers(self: &Arc<Self>, input: Place) -> Result<Servers> {
         let workspace = self.enter(input.workspace.as_deref()).await?;
@@ -196,8 +207,8 @@ impl Hub {
     }
 
     /// Takes a changed definition as seen, which restores the tool's standing permission.
-    pub async fn accept_tool(self: &Arc<Self>, input: ToolTarget) -> Result<()> {
-        self.find(&input.target).await?.accept_tool(&input.tool).await
+    pub async fn accept_tool(self: &Arc<Self>, input: AcceptTool) -> Result<()> {
+        self.find(&input.target).await?.accept_tool(&input.tool, &input.fingerprint).await
     }
 
     fn broker_warning(&self) -> Option<Problem> {

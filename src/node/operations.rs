@@ -73,6 +73,7 @@ operations! {
     // Editing and importing.
     "parseServers" => parse_servers,
     "addServer" => add_server,
+    "addServers" => add_servers,
     "updateServer" => update_server,
     "removeServer" => remove_server,
     "setEnabled" => set_enabled,

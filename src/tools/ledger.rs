@@ -27,6 +27,8 @@ pub struct Ledger {
 pub struct Change {
     pub before: String,
     pub after: String,
+    /// Names `after`, so that a person accepts the definition that they read and no later one.
+    pub fingerprint: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -81,7 +83,8 @@ impl Ledger {
                     None => new.push(tool),
                     Some(accepted) if accepted.fingerprint == tool.fingerprint => {}
                     Some(accepted) => {
-                        let change = Change { before: accepted.indented(), after: Accepted::of(&tool).indented() };
+                        let (before, after) = (accepted.indented(), Accepted::of(&tool).indented());
+                        let change = Change { before, after, fingerprint: tool.fingerprint.clone() };
                         changes.insert(tool.name.clone(), change);
                     }
                 }
