@@ -11,7 +11,8 @@ export const RETRY_MS = 3000
 export class ApiError extends Error {
   constructor(
     message: string,
-    readonly code: string,
+    /** Absent when the page found the fault by itself, and wrote the message in the user's language. */
+    readonly code?: string,
     /** The entry field at fault, if one is. */
     readonly field?: string,
   ) {
@@ -38,12 +39,12 @@ export async function request<Reply>(
     ...(body !== undefined && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }),
   }).catch(() => {
     signal?.throwIfAborted()
-    throw new ApiError(t('api.unreachable'), 'network_error')
+    throw new ApiError(t('api.unreachable'))
   })
   const reply = await response.json().catch(() => signal?.throwIfAborted())
   if (response.ok && reply !== undefined) return reply
   if (reply?.code) throw new ApiError(reply.error, reply.code, reply.field)
-  throw new ApiError(t('api.foreign', { path: API, status: response.status }), 'http_error')
+  throw new ApiError(t('api.foreign', { path: API, status: response.status }))
 }
 
 /**

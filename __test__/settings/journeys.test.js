@@ -18,7 +18,11 @@ test('Settings → MCP', async t => {
   const provider = await startOAuthServer({ toolScopes: { echo: 'write' } })
   t.after(() => provider.close())
   const notes = await scriptedServer(t, { transport: 'http' })
-  const nowhere = 'http://127.0.0.1:9'
+  const empty = await scriptedServer(t, {
+    transport: 'http',
+    intercept: (_, response) => !!response.writeHead(404).end(),
+  })
+  const nowhere = empty.entry.url
   const { dsh, url, page, section, card, paste, shot, entries, userFile } = await openPage(t, {
     config: {
       undermind: { mcpUrl: nowhere, authorizeEndpoint: nowhere, tokenEndpoint: nowhere, revocationEndpoint: nowhere },
@@ -97,7 +101,8 @@ test('Settings → MCP', async t => {
     await paste('no-such-program --flag')
     const broken = card('no-such-program')
     await shows(broken, 'Error')
-    assert.match(await broken.locator('.error').textContent(), /no-such-program/)
+    await shows(broken, 'The program could not run')
+    await shows(broken, /`no-such-program` was not found/)
     await shot('error')
     await toggle(broken)
     await press(broken, 'Diagnose')
@@ -136,19 +141,15 @@ test('Settings → MCP', async t => {
 
   await t.test("Undermind's set-up names a document that is missing, then leads to a sign-in", async () => {
     const offer = section.getByRole('region', { name: 'Undermind' })
-    const host = await scriptedServer(t, {
-      transport: 'http',
-      intercept: (_, response) => !!response.writeHead(404).end(),
-    })
     await press(offer, 'Set up')
-    await offer.getByRole('textbox').fill(host.entry.url)
-    await shows(offer, new RegExp(`"client_id": "${host.entry.url}"`))
+    await offer.getByRole('textbox').fill(nowhere)
+    await shows(offer, new RegExp(`"client_id": "${nowhere}"`))
     await press(offer, 'Check and save')
     await offer.getByRole('alert').waitFor()
     await shot('undermind')
     await press(offer, 'Save anyway')
     await shows(card('undermind'), 'Needs sign-in')
-    assert.equal(JSON.parse(userFile()).undermind.clientId, host.entry.url)
+    assert.equal(JSON.parse(userFile()).undermind.clientId, nowhere)
   })
 
   await t.test("a workspace's server starts only once approved, and a global one can be hidden there", async t => {
@@ -210,6 +211,9 @@ test('Settings → MCP', async t => {
     await shows(card('everything'), '询问')
     await shot('dark-chinese-tools')
     await choose(card('everything'), '编辑')
+    await fill(card('everything'), '名称', 'a b')
+    await press(card('everything'), '保存')
+    await shows(card('everything').getByRole('alert'), /^配置有误\s.*name/)
     await shot('dark-chinese-edit')
   })
 

@@ -7,7 +7,7 @@
  *
  * Set `SCREENSHOTS` to a folder to have `snapshot` save what the tests see.
  */
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { findChromium } from '../../scripts/lib/system.js'
 
@@ -52,9 +52,13 @@ export async function openSettings(page, section = 'MCP') {
 /** On a desktop, dsh uses a native dialog for this unless it was started with `SSH_CONNECTION` set. */
 export async function addWorkspace(page, path) {
   await page.getByRole('button', { name: 'Add workspace' }).first().click()
+  // The dialog lists the home folder first, and Open takes whichever folder it shows.
+  const trail = page.getByRole('dialog').getByRole('navigation').getByRole('button')
+  await trail.first().waitFor()
   await page.getByRole('button', { name: 'Edit path' }).click()
   await page.getByRole('dialog').getByRole('textbox').fill(path)
   await page.keyboard.press('Enter')
+  await trail.getByText(basename(path), { exact: true }).waitFor()
   await page.getByRole('button', { name: 'Open', exact: true }).click()
   await page.getByRole('dialog').waitFor({ state: 'hidden' })
 }

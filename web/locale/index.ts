@@ -2,13 +2,14 @@
 
 import { useSyncExternalStore } from 'react'
 import type { Context } from '../host'
-import { form } from './form'
 import { cards } from './cards'
+import { failures } from './failures'
+import { form } from './form'
 import { settings } from './settings'
 
 export const NAMESPACE = 'mcp-native'
 
-const messages = { ...form, ...settings, ...cards } satisfies Record<
+const messages = { ...form, ...settings, ...failures, ...cards } satisfies Record<
   string,
   readonly [english: string, chinese: string]
 >

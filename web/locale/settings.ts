@@ -28,9 +28,10 @@ export const settings = {
     '现在添加的服务器仅供此工作区使用。',
   ],
   'page.crashed': ['The MCP page failed: {reason}', 'MCP 页面出错：{reason}'],
-  'problems.title': ['Some settings were not loaded', '部分配置未能加载'],
+  'problems.title': ['Needs your attention', '需要你处理'],
 
   'add.label': ['Paste a URL, a command line or a JSON snippet', '粘贴 URL、命令行或 JSON 配置片段'],
+  'add.examples': ['Things that you can paste:', '可以粘贴的内容：'],
   'add.remote': ['Adds a remote server named', '将添加远程服务器，名称为'],
   'add.local': ['Runs a local program named', '将运行本地程序，名称为'],
   'add.form': ['Fill in a form', '手动填写'],
@@ -129,6 +130,10 @@ export const settings = {
   'tool.changedNote': [
     'The server has changed this tool. If you had set it to Allow, it asks again until you accept.',
     '服务器更改了此工具。若你曾将其设为“允许”，在接受更改前会重新询问。',
+  ],
+  'tool.changedNoRule': [
+    'The server has changed this tool. You gave it no rule, so it still runs without asking.',
+    '服务器更改了此工具。你尚未为它设置规则，因此调用前仍不会询问。',
   ],
   'tool.accept': ['Accept change', '接受更改'],
   'tool.rule': ['Rule for {name}', '{name} 的规则'],

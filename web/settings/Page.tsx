@@ -46,7 +46,7 @@ function Contents({ state, workspace }: { state: PageState; workspace?: string }
 
   return (
     <>
-      <AddServers workspace={workspace} offerImports={servers.length === 0} />
+      <AddServers workspace={workspace} isFirst={servers.length === 0} />
       <Problems state={state} workspace={workspace} />
       {workspace && <WorkspaceServers workspace={workspace} servers={own} />}
       {workspace && globals.length > 0 && (

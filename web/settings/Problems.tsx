@@ -3,20 +3,21 @@ import { t } from '../locale'
 import { type PageState, client } from './client'
 import { DeleteButton } from './controls/DeleteButton'
 import { usePaged } from './controls/usePaged'
+import { explain } from './headline'
 
 const PAGE = 5
 
-/** Entries and fields that could not be read, each with its file and line, and whatever the host refused us. */
+/** Entries and fields that could not be read, each with its file and line, and the plugin's own troubles. */
 export function Problems({ state, workspace }: { state: PageState; workspace?: string }) {
   // An entry that has a card, such as the last good one, is deleted there.
   const hasCard = ({ id }: Problem) => state.servers.some(server => server.id === id)
   const [shown, more] = usePaged<{ text: string; orphan?: Problem }>(
     [
       ...state.problems.map(problem => ({
-        text: problem.error.message,
+        text: explain(problem.error),
         orphan: hasCard(problem) ? undefined : problem,
       })),
-      ...[...state.warnings.map(({ error }) => error.message), ...state.refusals].map(text => ({ text })),
+      ...[...state.warnings.map(({ error }) => error.message), ...state.background].map(text => ({ text })),
     ],
     PAGE,
   )

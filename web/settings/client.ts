@@ -13,8 +13,8 @@ export interface Workspace {
 export interface PageState extends Output<'servers'> {
   cost: Output<'cost'>
   workspaces: Workspace[]
-  /** What the host would not let the plugin do. */
-  refusals: string[]
+  /** What went wrong in the plugin's own work, such as a route or a tool that the host refused. */
+  background: string[]
 }
 
 export interface PastePreview {
@@ -25,7 +25,7 @@ export interface PastePreview {
 /** `index` is a server's place in the preview. */
 export interface PasteOutcome {
   added: { index: number; id: string; name: string }[]
-  failed: { index?: number; error: string }[]
+  failed: { index?: number; error: string; code: string; field?: string }[]
 }
 
 export interface Entry {
@@ -81,8 +81,10 @@ export const client = {
 
   tools: (server: Addressed, signal: AbortSignal) =>
     request<Output<'tools'>>('GET', at(server, '/tools'), { query: within(server), signal }),
-  setRule: (server: Addressed, { tool }: ToolView, rule: Rule) => post(server, '/tools/rule', { tool, rule }),
-  acceptTool: (server: Addressed, { tool }: ToolView) => post(server, '/tools/accept', { tool }),
+  setRule: (server: Addressed, { tool, change }: ToolView, rule: Rule) =>
+    post(server, '/tools/rule', { tool, rule, fingerprint: change?.fingerprint }),
+  acceptTool: (server: Addressed, { tool, change }: ToolView) =>
+    post(server, '/tools/accept', { tool, fingerprint: change?.fingerprint }),
   /** Pressing Run is the approval that an `ask` rule wants. */
   call: (server: Addressed, { name }: ToolView, text: string, signal: AbortSignal) =>
     request<ToolReply>('POST', '/call', {

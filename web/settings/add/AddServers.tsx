@@ -7,15 +7,21 @@ import { ServerForm } from '../form/ServerForm'
 import { ImportPanel } from './ImportPanel'
 import { PasteBox } from './PasteBox'
 
+const EXAMPLES = [
+  'https://mcp.example.com/mcp',
+  'npx -y @modelcontextprotocol/server-memory',
+  '{"mcpServers": {"fetch": {"command": "uvx", "args": ["mcp-server-fetch"]}}}',
+]
+
 interface Props {
   workspace?: string
-  /** Show what other clients have without being asked. */
-  offerImports: boolean
+  /** There are no servers yet, so give examples, and show what other clients have without being asked. */
+  isFirst: boolean
 }
 
 /** The three ways to add servers. */
-export function AddServers({ workspace, offerImports }: Props) {
-  const [panel, setPanel] = useState<'form' | 'import' | 'offer' | undefined>(offerImports ? 'offer' : undefined)
+export function AddServers({ workspace, isFirst }: Props) {
+  const [panel, setPanel] = useState<'form' | 'import' | 'offer' | undefined>(isFirst ? 'offer' : undefined)
   const toggle = (wanted: 'form' | 'import') => setPanel(panel === wanted ? undefined : wanted)
 
   function close(id?: string) {
@@ -39,6 +45,16 @@ export function AddServers({ workspace, offerImports }: Props) {
           {t('add.import')}
         </ActionButton>
       </PasteBox>
+      {isFirst && panel !== 'form' && (
+        <div className="hint">
+          {t('add.examples')}
+          <ul className="bullets code">
+            {EXAMPLES.map(example => (
+              <li key={example}>{example}</li>
+            ))}
+          </ul>
+        </div>
+      )}
       {panel === 'form' && (
         <section className="panel stack loose" aria-label={t('add.formTitle')}>
           <h3>{t('add.formTitle')}</h3>

@@ -4,6 +4,7 @@ import { t } from '../../locale'
 import { type PasteOutcome, client } from '../client'
 import { Alert } from '../controls/Alert'
 import { focusCard } from '../focus'
+import { explain } from '../headline'
 import { useAction } from '../useAction'
 import { usePreview } from './usePreview'
 
@@ -23,6 +24,11 @@ export function PasteBox({ workspace, children }: { workspace?: string; children
     setNames({})
     setFailed([])
     action.dismiss()
+  }
+
+  function rename(index: number, name: string) {
+    setNames({ ...names, [index]: name })
+    setFailed(failed.filter(failure => failure.index !== index))
   }
 
   function add() {
@@ -66,27 +72,29 @@ export function PasteBox({ workspace, children }: { workspace?: string; children
       <Alert error={action.error} />
       {preview?.servers.map(({ name, kind, notes }, index) => {
         if (names[index] === null) return null
-        const error = failed.find(failure => failure.index === index)?.error
+        const failure = failed.find(it => it.index === index)
         return (
           <div key={index} className="stack">
             <label className="row note">
               <span className="fixed">{t(`add.${kind}`)}</span>
               <input
                 className="name"
-                aria-invalid={!!error}
+                aria-invalid={failure?.field === 'name'}
                 spellCheck={false}
                 value={names[index] ?? name}
-                onChange={event => setNames({ ...names, [index]: event.target.value })}
+                onChange={event => rename(index, event.target.value)}
                 onKeyDown={addOnEnter}
               />
             </label>
-            <Alert error={error} />
+            <Alert error={failure && { code: failure.code, message: failure.error }} />
             {notes.length > 0 && <p className="hint">{notes.join(' ')}</p>}
           </div>
         )
       })}
       {!action.error && preview && preview.problems.length > 0 && (
-        <p className="warning">{preview.problems.join(' ')}</p>
+        <p role="status" className="warning">
+          {explain({ code: 'invalid_config', message: preview.problems.join('\n') })}
+        </p>
       )}
       <div className="row others">{children}</div>
     </div>

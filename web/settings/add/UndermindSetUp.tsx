@@ -70,7 +70,8 @@ export function UndermindSetUp({ saved = '', onClose }: Props) {
         {document && <pre tabIndex={0}>{document}</pre>}
         <p className="hint">{t('undermind.hostHint')}</p>
       </div>
-      <Alert error={action.error ?? template.error ?? problems.join('\n')} />
+      <Alert error={action.error ?? template.error} />
+      {problems.length > 0 && <Alert error={{ code: 'invalid_config', message: problems.join('\n') }} />}
       <div className="row">
         <span className="label grow">{t('undermind.finish')}</span>
         <ActionButton onClick={() => onClose()}>{t('cancel')}</ActionButton>

@@ -11,7 +11,8 @@ import { useChoice } from '../useChoice'
 import { CardBody } from './CardBody'
 import { NextStep } from './NextStep'
 import { PendingLogin } from './PendingLogin'
-import { StatusDot, reasonOf, statusText } from './status'
+import { Reason, faultOf } from './Reason'
+import { StatusDot, statusText } from './status'
 
 interface Props {
   server: ServerView
@@ -32,7 +33,8 @@ function Card({ server, workspace }: Props) {
   const on = useChoice(hidingIn ? !server.hidden : server.status !== 'disabled', checked =>
     hidingIn ? client.setHidden(hidingIn, server, !checked) : client.setEnabled(server, checked),
   )
-  const reason = reasonOf(server)
+  const fault = faultOf(server)
+  const isBroken = server.status === 'error' || server.status === 'conflict'
   const inactive = server.hidden || server.status === 'disabled'
 
   return (
@@ -71,8 +73,8 @@ function Card({ server, workspace }: Props) {
         )}
       </div>
       <div className="card-note stack">
-        {reason && <p className={`${reason.tone} ${open ? 'prose' : 'clamp'}`}>{reason.text}</p>}
-        {action.error?.message !== reason?.text && <Alert error={action.error} />}
+        {fault && <Reason fault={fault} tone={isBroken ? 'error' : 'warning'} whole={open} />}
+        {action.error?.message !== fault?.message && <Alert error={action.error} />}
         <Alert error={on.error} />
         {server.oauth?.authorizeUrl && (
           <PendingLogin server={server} url={server.oauth.authorizeUrl} code={server.oauth.userCode} />

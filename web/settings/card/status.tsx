@@ -35,19 +35,3 @@ export function lacksScope({ status, error, oauth }: ServerView) {
   const settled = status === 'connected' || status === 'needs-auth'
   return settled && (error?.code === 'insufficient_scope' || typeof oauth?.insufficientScope === 'string')
 }
-
-/** What the closed card says below its name. Needing a first sign-in is no fault, and the button says it all. */
-export function reasonOf(server: ServerView) {
-  const { status, error, oauth } = server
-  const warning = (text: string | null | undefined) => (text ? { tone: 'warning', text } : undefined)
-  if (server.hidden || status === 'authorizing' || status === 'disabled') return undefined
-  if (error && (status === 'error' || status === 'conflict')) return { tone: 'error', text: error.message }
-  if (lacksScope(server)) {
-    return warning(oauth?.insufficientScope ? t('login.scope', { scope: oauth.insufficientScope }) : error?.message)
-  }
-  if (status === 'needs-auth') {
-    const wasCancelled = oauth?.lastLogin?.code === 'login_aborted'
-    return warning((wasCancelled ? undefined : oauth?.lastLogin?.message) ?? oauth?.lastRefreshError)
-  }
-  return warning(oauth?.lastRefreshError ?? oauth?.warning)
-}

@@ -1,9 +1,11 @@
+import { type Fault, explain } from '../headline'
+
 /** Nothing, until there is a failure to announce. */
-export function Alert({ error }: { error: Error | string | undefined }) {
+export function Alert({ error }: { error: Fault | undefined }) {
   if (!error) return null
   return (
     <p role="alert" className="error">
-      {typeof error === 'string' ? error : error.message}
+      {explain(error)}
     </p>
   )
 }

@@ -7,6 +7,7 @@ import { Alert } from '../controls/Alert'
 import { Field } from '../controls/Field'
 import { Segments } from '../controls/Segments'
 import { onEscape } from '../controls/escape'
+import { explain } from '../headline'
 import { useAction } from '../useAction'
 import { SpecInput } from './SpecInput'
 import { type Edits, applyEdits, invalid, isOAuth, textOf } from './edits'
@@ -29,7 +30,7 @@ export function ServerForm({ saved, save, onClose }: Props) {
   const { run, busy, error } = useAction()
 
   const fields = fieldsOf(kind)
-  const errorOf = (path: string) => (error?.field === path ? error.message : undefined)
+  const errorOf = (path: string) => (error?.field === path ? explain(error) : undefined)
   const isPlaced = errorOf('name') || errorOf('token') || fields.some(({ path }) => errorOf(path))
 
   const form = useRef<HTMLFormElement>(null)

@@ -54,7 +54,7 @@ export function applyEdits(spec: Spec, kind: Kind, edits: Edits): Spec {
 }
 
 export function invalid(message: string, field: string) {
-  return new ApiError(message, 'invalid_config', field)
+  return new ApiError(message, undefined, field)
 }
 
 function valueAt(spec: Spec, path: FieldPath) {

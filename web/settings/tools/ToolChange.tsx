@@ -21,9 +21,9 @@ export function ToolChange({ server, tool, change }: { server: ServerView; tool:
     )
 
   return (
-    <>
+    <div className="stack tool-body">
       <div className="row">
-        <p className="warning grow">{t('tool.changedNote')}</p>
+        <p className="warning grow">{t(tool.rule === 'allow' ? 'tool.changedNoRule' : 'tool.changedNote')}</p>
         <ActionButton busy={action.busy} onClick={accept}>
           {t('tool.accept')}
         </ActionButton>
@@ -35,6 +35,6 @@ export function ToolChange({ server, tool, change }: { server: ServerView; tool:
           return <Line key={index}>{`${sign} ${revealHidden(text)}`}</Line>
         })}
       </pre>
-    </>
+    </div>
   )
 }

@@ -17,7 +17,7 @@ interface Props {
 }
 
 export function ToolRow({ server, tool }: Props) {
-  const [open, setOpen] = useState(!!tool.change)
+  const [open, setOpen] = useState(false)
   const rule = useChoice(tool.rule, chosen => client.setRule(server, tool, chosen))
 
   return (
@@ -40,9 +40,10 @@ export function ToolRow({ server, tool }: Props) {
         )}
       </div>
       <Alert error={rule.error} />
+      {/* Never folded away, since choosing Allow accepts it. */}
+      {tool.change && <ToolChange server={server} tool={tool} change={tool.change} />}
       {open && (
         <div className="stack tool-body">
-          {tool.change && <ToolChange server={server} tool={tool} change={tool.change} />}
           <p className="note prose">{tool.description}</p>
           {tool.repairs.length > 0 && (
             <div className="hint">
