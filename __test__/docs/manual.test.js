@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict'
+import { existsSync, globSync, readFileSync } from 'node:fs'
+import { test } from 'node:test'
+import Slugger from 'github-slugger'
+import { marked } from 'marked'
+
+const ROOT = new URL('../../', import.meta.url)
+const PAGES = globSync(['*.md', '{docs,src,lib,web,bench}/**/*.md'], { cwd: ROOT })
+
+const read = path => readFileSync(new URL(path, ROOT), 'utf8')
+
+function tokensOf(page, ...types) {
+  const found = []
+  marked.walkTokens(marked.lexer(read(page)), token => {
+    if (types.includes(token.type)) found.push(token)
+  })
+  return found
+}
+
+const linksOf = page => tokensOf(page, 'link', 'image').map(({ href }) => href)
+
+/** The anchors that GitHub gives a page's headings. */
+function anchorsOf(page) {
+  const slugger = new Slugger()
+  return tokensOf(page, 'heading').map(({ text }) => `#${slugger.slug(text)}`)
+}
+
+function resolves(page, href) {
+  const target = new URL(href, new URL(page, ROOT))
+  return existsSync(target) && (!target.hash || anchorsOf(target).includes(decodeURIComponent(target.hash)))
+}
+
+test('every relative link and anchor resolves', () => {
+  const links = PAGES.flatMap(page => linksOf(page).filter(href => !URL.canParse(href)).map(href => ({ page, href })))
+  assert.ok(links.some(({ href }) => href.includes('#')))
+  assert.deepEqual(links.filter(({ page, href }) => !resolves(page, href)), [])
+})
+
+test('the README links to every page of the manual', () => {
+  const links = linksOf('README.md')
+  const pages = globSync('*.md', { cwd: new URL('docs/', ROOT) })
+  assert.deepEqual(pages.filter(page => !links.includes(`docs/${page}`)), [])
+})
+
+test('the Chinese README has the same links as the English one', () => {
+  const [english, chinese] = ['README.md', 'README.zh.md'].map(page =>
+    linksOf(page).filter(href => !href.startsWith('README')))
+  assert.deepEqual(chinese, english)
+})
+
+test('troubleshooting explains each error code once', () => {
+  const ofTheCore = read('types.d.ts').match(/type ErrorCode =([^;]+)/)[1].match(/\w+/g)
+  const ofTheShell = ['native_unavailable', 'not_ready']
+  const explained = tokensOf('docs/troubleshooting.md', 'table')
+    .filter(({ header }) => header[0].text === 'Code')
+    .flatMap(({ rows }) => rows.flatMap(([codes]) => codes.text.match(/\w+/g)))
+  assert.deepEqual(explained.sort(), [...ofTheCore, ...ofTheShell].sort())
+})
