@@ -82,12 +82,6 @@ export class Views {
     return answers.includes(true) && !answers.includes(false)
   }
 
-  /** Resolves once global servers that are being listed anew have their tools registered again. */
-  async settle() {
-    await this.#plugin.requireHub().request('settle', { timeoutMs: FIRST_PROMPT_WAIT_MS })
-    await this.#refresh(this.#places.values())
-  }
-
   /**
    * Tells the follower of the present views and of each change, until the returned function is called.
    * @param {Follower} follower

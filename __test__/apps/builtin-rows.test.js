@@ -109,8 +109,10 @@ test("the mcpAuth service's current headers replace the row's", async () => {
     return shared.requests.findLast(({ message }) => message?.method === 'tools/call').headers.authorization
   }
   assert.equal(await sentWithCall(), 'Bearer one')
-  writeFile(logins, { shared: { authorization: 'Bearer two' } })
-  assert.equal(await sentWithCall(), 'Bearer two')
+  for (const authorization of ['Bearer two', 'Bearer three', 'Bearer four']) {
+    writeFile(logins, { shared: { authorization } })
+    assert.equal(await sentWithCall(), authorization)
+  }
 })
 
 test('a login replaces a static Authorization header, for the model and for the App', async () => {

@@ -20,10 +20,7 @@ export function mountApps(plugin) {
 
   // The mcpAuth service renews its tokens without notice, so built-in rows are read again before they are used.
   async function refreshRows() {
-    if (!ctx.get('mcpAuth')) return
-    await plugin.syncHost()
-    // A new token means a new connection, and the row's tools are unregistered until it has listed them.
-    await plugin.views.settle()
+    if (ctx.get('mcpAuth')) await plugin.syncHost()
   }
 
   mountRoute(plugin, {

@@ -139,19 +139,14 @@ impl Hub {
     /// The tools that have an App, whether they are offered directly, through the broker or by a built-in row.
     pub async fn list_apps(self: &Arc<Self>, place: Place) -> Result<AppList> {
         let servers = self.app_servers(place.workspace.as_deref()).await?;
-        let mut pending = false;
-        for server in servers.iter().filter(|server| server.stock().is_none()) {
-            // A built-in row's command waits for `find_app`, since listing it means a second process.
-            if server.role == Role::CardsOnly && server.entry().spec.url.is_some() {
-                server.start_if_due();
-            }
-            pending |= matches!(*server.link.borrow(), Link::Connecting);
-        }
+        let pending =
+            servers.iter().any(|server| server.stock().is_none() && matches!(*server.link.borrow(), Link::Connecting));
         let offer = self.offer(place.workspace.as_deref()).await?;
         Ok(AppList { apps: servers.iter().flat_map(|server| apps_of(server, &offer)).collect(), pending })
     }
 
-    /// The App of a tool that has just been called. If a built-in row owns the tool, its server is listed now.
+    /// The App of a tool that has just been called. A built-in row's server is first listed here, so an unused
+    /// one gets no second connection.
     pub async fn find_app(self: &Arc<Self>, FindApp { name, workspace }: FindApp) -> Result<Option<AppTool>> {
         let servers = self.app_servers(workspace.as_deref()).await?;
         for server in servers.iter().filter(|server| server.role == Role::CardsOnly) {

@@ -76,6 +76,8 @@ impl Hub {
         // A repeated report must not return while the first is still being applied.
         let _in_order = self.in_order.lock().await;
         if *self.scopes.lock().host == host {
+            // An earlier call may still be applying it.
+            drop(self.reconciling.lock().await);
             return Ok(());
         }
         self.scopes.lock().host = Arc::new(host);

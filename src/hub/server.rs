@@ -288,7 +288,12 @@ impl Server {
 
     fn catalog_key(&self) -> String {
         let state = self.state.lock();
-        let spec = serde_json::to_string(&state.entry.spec.connection()).unwrap_or_default();
+        let mut spec = state.entry.spec.connection();
+        if self.role != Role::Ours {
+            // A built-in row's headers hold tokens that rotate, and its tools must stay registered when they do.
+            spec.headers = None;
+        }
+        let spec = serde_json::to_string(&spec).unwrap_or_default();
         sha256_hex([spec.as_str(), state.account.as_deref().unwrap_or_default()])
     }
 }
