@@ -64,6 +64,7 @@ pub enum Code {
     PortInUse,
     ListenFailed,
     AuthorizeDenied,
+    #[expect(clippy::enum_variant_names, reason = "this code is an authorization code")]
     MissingCode,
     StateMismatch,
     IssuerMismatch,

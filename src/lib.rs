@@ -1,28 +1,28 @@
 //! The native core of dsh-mcp-native. A module uses only those declared after it; see docs/architecture.md.
 
-pub mod node;
+mod node;
 
-pub mod hub;
+mod hub;
 
-pub mod apps;
+mod apps;
 
-pub mod tools;
+mod tools;
 
-pub mod config;
+mod config;
 
-pub mod session;
+mod session;
 
-pub mod transport;
+mod transport;
 
-pub mod auth;
+mod auth;
 
-pub mod fence;
+mod fence;
 
-pub mod net;
-pub mod store;
+mod net;
+mod store;
 
-pub mod clock;
-pub mod digest;
-pub mod entry;
-pub mod error;
-pub mod log;
+mod clock;
+mod digest;
+mod entry;
+mod error;
+mod log;

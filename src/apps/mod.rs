@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 
 pub use card::{Card, Cards, MAX_STATE_BYTES};
 pub use context::{ModelContext, SharedContext};
-pub use page::{DisplayMode, Page, Permission, Presentation};
+pub use page::{Page, Presentation};
 pub use policy::{Domains, Policy, check_link};
 
 use crate::error::Result;

@@ -35,7 +35,7 @@ pub struct Grant {
     /// When the access token was issued, in RFC 3339.
     pub obtained_at: Option<String>,
 
-    /// The one server that may be shown the access token.
+    /// The one server that may be shown the access token, as `server_address` gives it.
     pub server_url: Option<String>,
     pub issuer: Option<String>,
     pub revocation_endpoint: Option<Url>,
@@ -87,7 +87,7 @@ impl Grant {
         let overrides = &settings.overrides;
         let server = self.server_url.as_deref().or(self.resource.as_deref());
         let token_endpoint = overrides.token_endpoint.as_deref().and_then(|endpoint| Url::parse(endpoint).ok());
-        agree(server, Some(&printable_url(url)), same_address)
+        agree(server, Some(&server_address(url)), same_address)
             && agree(self.client_id.as_ref(), settings.client_id.as_ref(), |a, b| a == b)
             && agree(self.issuer.as_deref(), overrides.issuer.as_deref(), same_address)
             && agree(self.token_endpoint.as_ref(), token_endpoint.as_ref(), |a, b| a.origin() == b.origin())
@@ -138,6 +138,14 @@ impl Grant {
     }
 }
 
+/// A query can choose a tenant, so it is part of the address. It can also hold a key, so only its digest is kept.
+pub fn server_address(url: &Url) -> String {
+    match url.query() {
+        Some(query) => format!("{}?{}", printable_url(url), sha256_hex([query])),
+        None => printable_url(url),
+    }
+}
+
 /// Equal but for a final slash, which providers add and drop freely.
 pub fn same_address(a: &str, b: &str) -> bool {
     a.trim_end_matches('/') == b.trim_end_matches('/')
@@ -174,7 +182,8 @@ mod tests {
             grant.belongs_to(&url.parse().unwrap(), &settings)
         };
         let url = "https://mcp.example/mcp";
-        assert!(belongs("https://mcp.example/mcp/?toolset=all", |_| ()));
+        assert!(belongs("https://mcp.example/mcp/", |_| ()));
+        assert!(!belongs("https://mcp.example/mcp?tenant=other", |_| ()));
         assert!(belongs(url, |settings| settings.client_id = Some("c".into())));
         assert!(!belongs("https://mcp.example/other", |_| ()));
         assert!(!belongs("http://mcp.example/mcp", |_| ()));

@@ -6,10 +6,9 @@ use secrecy::SecretString;
 use url::Url;
 
 use super::client::AuthMethod;
-use super::grant::{Grant, Registration};
+use super::grant::{Grant, Registration, server_address};
 use super::secret::Secret;
 use crate::error::Result;
-use crate::log::printable_url;
 use crate::store::{self, FileLock};
 
 /// The provider's endpoints are not part of it: the first refresh discovers them.
@@ -48,7 +47,7 @@ impl ImportedGrant {
             scope: self.scope,
             client_id: self.client_id,
             resource: self.resource,
-            server_url: Some(printable_url(&self.url)),
+            server_url: Some(server_address(&self.url)),
             issuer: self.issuer,
             auth_method: self.token_endpoint_auth_method.as_deref().and_then(AuthMethod::named),
             registration: self.registered.then_some(registration),

@@ -10,14 +10,13 @@ use super::browser::Browser;
 use super::client::Client;
 use super::code_flow::CodeFlow;
 use super::discovery::Provider;
-use super::grant::Grant;
+use super::grant::{Grant, server_address};
 use super::secret::random_text;
 use super::status::LoginOutcome;
 use super::token::{TokenError, remedy};
 use super::{Authenticator, State};
 use crate::entry::GrantKind;
 use crate::error::{Code, Error, Result};
-use crate::log::printable_url;
 
 const DEFAULT_LOGIN_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -160,7 +159,7 @@ impl Authenticator {
             client_id: client.id.clone(),
             resource: provider.resource.clone(),
             token_endpoint: Some(provider.token_endpoint.clone()),
-            server_url: Some(printable_url(&self.url)),
+            server_url: Some(server_address(&self.url)),
             issuer: provider.issuer.clone(),
             revocation_endpoint: provider.revocation_endpoint.clone(),
             login_id: Some(random_text()?),

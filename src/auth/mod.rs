@@ -228,8 +228,7 @@ impl Authenticator {
     }
 
     fn login_needed(&self, code: Code, cause: impl std::fmt::Display) -> Error {
-        Error::new(code, cause)
-            .next_step(format!("Sign in to {} with the login action, or in Settings → MCP", self.name))
+        Error::new(code, cause).next_step(format!("Sign in to {} with `login`, or in Settings → MCP", self.name))
     }
 }
 

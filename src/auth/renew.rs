@@ -13,13 +13,12 @@ use url::Url;
 use super::Authenticator;
 use super::client::AuthMethod;
 use super::discovery::setting_url;
-use super::grant::Grant;
+use super::grant::{Grant, server_address};
 use super::save::Turn;
 use super::token::{TokenError, TokenRequest, remedy};
 use super::wire::Form;
 use crate::clock::now_ms;
 use crate::error::{Code, Error, Result};
-use crate::log::printable_url;
 
 /// `invalid_grant`, and what GitHub and Slack say instead.
 const GRANT_REFUSALS: [&str; 3] = ["invalid_grant", "bad_refresh_token", "invalid_refresh_token"];
@@ -194,7 +193,7 @@ impl Authenticator {
         match outcome {
             Ok(tokens) => Ok(Grant {
                 login_id: Some(grant.login_id()),
-                server_url: Some(printable_url(&self.url)),
+                server_url: Some(server_address(&self.url)),
                 client_id: client.id,
                 last_refresh_at: Some(now_ms()),
                 ..grant.with_tokens(tokens)

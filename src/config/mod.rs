@@ -35,7 +35,7 @@ use std::path::{Path, PathBuf};
 pub use host::host_entry;
 pub use layer::{Layer, OnDemand, Problem};
 pub use names::check_name;
-pub use paste::{Draft, Pasted, read_add, read_pasted};
+pub use paste::{Pasted, read_add, read_pasted};
 pub use resolve::variables;
 pub use secrets::masked;
 pub use submitted::{read_submitted, set_rule};

@@ -32,6 +32,7 @@ type Resolver = Box<dyn FnOnce(Env) -> napi::Result<String> + Send>;
 
 /// The version of the package that this addon was built for.
 #[napi]
+#[cfg_attr(test, allow(dead_code, reason = "napi registers nothing in a test build"))]
 pub fn version() -> &'static str {
     env!("CARGO_PKG_VERSION")
 }

@@ -37,7 +37,7 @@ use tokio::time::Instant;
 use self::call::{Ongoing, already_begun};
 pub use self::caller::{Caller, InputRequest, Progress};
 pub use self::dialect::Dialect;
-pub use self::listing::{Listing, Withheld};
+pub use self::listing::Listing;
 use self::negotiate::{Link, Negotiation};
 pub use self::reply::malformed;
 use self::request::Request;

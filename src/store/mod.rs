@@ -73,18 +73,16 @@ pub fn save<R: Record>(path: &Path, record: &R) -> Result<()> {
 }
 
 /// Changes a record under its lock, so that no other process's change is lost.
-pub async fn update<R: Record + Default, T>(path: &Path, change: impl FnOnce(&mut R) -> T) -> Result<T> {
-    let lock = FileLock::acquire(path).await?;
-    let mut record = load(path)?.unwrap_or_default();
-    let outcome = change(&mut record);
-    let (path, bytes) = (path.to_owned(), encode(&record)?);
+pub async fn update<R: Record + Default>(path: &Path, change: impl FnOnce(&mut R) + Send + 'static) -> Result<()> {
+    let (lock, path) = (FileLock::acquire(path).await?, path.to_owned());
     // The lock goes with the write, which outlives a caller that gives up.
-    tokio::task::spawn_blocking(move || {
+    let rewrite = move || {
         let _lock = lock;
-        write_private(&path, &bytes)
-    })
-    .await??;
-    Ok(outcome)
+        let mut record = load(&path)?.unwrap_or_default();
+        change(&mut record);
+        save(&path, &record)
+    };
+    tokio::task::spawn_blocking(rewrite).await?
 }
 
 fn encode<R: Record>(record: &R) -> Result<Vec<u8>> {

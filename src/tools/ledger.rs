@@ -11,7 +11,7 @@ use super::catalog::{Catalog, Tool};
 use super::json::Members;
 use crate::digest::sha256_hex;
 use crate::error::Result;
-use crate::store::{self, FileLock, Record, Store};
+use crate::store::{self, Record, Store};
 
 /// The members of a definition that a person's trust in it rests on.
 const WATCHED: [&str; 4] = ["title", "description", "inputSchema", "annotations"];
@@ -70,7 +70,7 @@ impl Ledger {
     /// Makes the present definition of `tool` the one that later ones are compared with.
     pub async fn accept(&self, id: &str, tool: &Tool) -> Result<()> {
         let (name, accepted) = (tool.name.clone(), Accepted::of(tool));
-        self.update(id, |known| drop(known.tools.insert(name, accepted))).await
+        store::update(&self.file(id), |known: &mut Known| drop(known.tools.insert(name, accepted))).await
     }
 
     async fn compare(&self, id: &str, tools: Vec<Arc<Tool>>) -> Result<HashMap<String, Change>> {
@@ -93,7 +93,7 @@ impl Ledger {
         })
         .await??;
         if !new.is_empty() {
-            self.update(id, move |known| {
+            store::update(&self.file(id), move |known: &mut Known| {
                 for tool in new {
                     known.tools.entry(tool.name.clone()).or_insert_with(|| Accepted::of(&tool));
                 }
@@ -101,19 +101,6 @@ impl Ledger {
             .await?;
         }
         Ok(changes)
-    }
-
-    /// Like `store::update`, but off the worker thread, since a ledger can be large.
-    async fn update(&self, id: &str, change: impl FnOnce(&mut Known) + Send + 'static) -> Result<()> {
-        let file = self.file(id);
-        let lock = FileLock::acquire(&file).await?;
-        tokio::task::spawn_blocking(move || {
-            let _lock = lock;
-            let mut known = store::load(&file)?.unwrap_or_default();
-            change(&mut known);
-            store::save(&file, &known)
-        })
-        .await?
     }
 
     pub fn file(&self, id: &str) -> PathBuf {

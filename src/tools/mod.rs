@@ -14,5 +14,5 @@ pub use cache::CatalogCache;
 pub use catalog::{Catalog, Rejected, Tool};
 pub use ledger::{Change, Ledger};
 pub use names::{hashed_name, public_name};
-pub use result::{Block, Rendered, Renderer, is_error, program_value};
-pub use search::{Document, Hit, Hits, Index};
+pub use result::{Block, Renderer, is_error, program_value};
+pub use search::{Document, Index};

@@ -17,4 +17,3 @@ mod words;
 
 pub use document::Document;
 pub use index::Index;
-pub use rank::{Hit, Hits};
