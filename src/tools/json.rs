@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::transport::closing_quote;
+
 pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 /// Which numbers the reader of the text can hold. The others become strings of the same digits.
@@ -27,7 +29,7 @@ pub fn normalise(json: &str, numbers: Numbers) -> Cow<'_, str> {
         let run = |belongs: fn(&u8) -> bool| start + bytes[start..].iter().take_while(|byte| belongs(byte)).count();
         let substitute;
         (at, substitute) = match byte {
-            b'"' => (end_of_string(bytes, start + 1), None),
+            b'"' => (closing_quote(bytes, start + 1) + 1, None),
             b' ' | b'\n' | b'\r' | b'\t' => (run(u8::is_ascii_whitespace), Some(String::new())),
             b'-' | b'0'..=b'9' if numbers != Numbers::Any => {
                 let end = run(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'));
@@ -41,17 +43,6 @@ pub fn normalise(json: &str, numbers: Numbers) -> Cow<'_, str> {
         }
     }
     if copied == 0 { json.into() } else { (output + &json[copied..]).into() }
-}
-
-/// The position after the string whose contents start at `at`.
-fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        if bytes[at + offset] == b'"' {
-            return at + offset + 1;
-        }
-        at += offset + 2;
-    }
-    bytes.len()
 }
 
 fn substitute_number(digits: &str, numbers: Numbers) -> Option<String> {

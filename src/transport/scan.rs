@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr2, memmem};
+use memchr::{memchr_iter, memmem};
 
 const ESCAPE_BYTES: usize = r"\u0000".len();
 
@@ -13,8 +13,7 @@ pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
     let mut paired_until = 0;
     for at in memmem::find_iter(json.as_bytes(), r"\u") {
         let Some(unit @ 0xD800..=0xDFFF) = escaped_unit(json, at) else { continue };
-        let backslashes_before = json[..at].bytes().rev().take_while(|&byte| byte == b'\\').count();
-        if at < paired_until || backslashes_before % 2 == 1 {
+        if at < paired_until || is_escaped(json.as_bytes(), at) {
             continue;
         }
         if unit < 0xDC00 && matches!(escaped_unit(json, at + ESCAPE_BYTES), Some(0xDC00..=0xDFFF)) {
@@ -69,12 +68,12 @@ impl Outline {
     }
 }
 
-fn closing_quote(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(offset) = memchr2(b'"', b'\\', &bytes[at..]) {
-        if bytes[at + offset] == b'"' {
-            return at + offset;
-        }
-        at += offset + 2;
-    }
-    bytes.len()
+/// Where the string whose contents start at `start` ends. Only quotes are sought, since text is full of other escapes.
+pub fn closing_quote(bytes: &[u8], start: usize) -> usize {
+    let mut quotes = memchr_iter(b'"', &bytes[start..]).map(|offset| start + offset);
+    quotes.find(|&at| !is_escaped(bytes, at)).unwrap_or(bytes.len())
+}
+
+fn is_escaped(bytes: &[u8], at: usize) -> bool {
+    bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }
