@@ -84,8 +84,8 @@ impl Message {
     }
 
     pub(super) fn parse(frame: &[u8], log: &Log) -> Vec<Self> {
-        let text = String::from_utf8_lossy(frame);
-        let text = mend_surrogates(text.trim_start_matches('\u{feff}').trim());
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(frame);
+        let text = mend_surrogates(text.trim());
         let parsed = match text.as_bytes().first() {
             None => return Vec::new(),
             Some(b'[') => serde_json::from_str::<Vec<Envelope>>(&text),

@@ -22,6 +22,7 @@ pub use self::fault::{Fault, RpcError, quote};
 pub use self::legacy_sse::LegacySse;
 pub use self::message::{Message, Outcome, Reply};
 pub use self::remote::Remote;
+pub use self::scan::closing_quote;
 pub use self::scan::{Outline, mend_surrogates};
 pub use self::stdio::Stdio;
 pub use self::streamable::{SESSION_ID, Streamable};
