@@ -965,6 +965,12 @@ idleTimeout?: number,
  */
 era?: Era, };
 
+export type StandIn = {
+/**
+ * A JSON Schema, as text.
+ */
+outputSchema: string | null, };
+
 export type Start = "lazy" | "eager";
 
 export type StartLogin = {
@@ -1015,7 +1021,11 @@ parameters: string,
 /**
  * Changes only when the registration must.
  */
-revision: string, readOnly: boolean, rule: Rule, app: boolean, };
+revision: string, readOnly: boolean, rule: Rule, app: boolean,
+/**
+ * Set for a tool that we serve in the built-in client's place.
+ */
+standIn?: StandIn, };
 
 export type ToolTarget = {
 /**

@@ -102,12 +102,14 @@ test('an ask rule goes through the approval service, every time', async () => {
   assert.equal(approval.requests[0].reason, 'Call mcp__careful__echo with {"text":"hi"}')
 })
 
-test('cancelling a call reaches the server', async () => {
+test('a stopped call is reported as stopped, and the server is told', async () => {
   const controller = new AbortController()
   const pending = agent.call('mcp__one__hang', {}, { signal: controller.signal })
   await until(() => journalOf(journal).includes('hanging'))
   controller.abort()
-  assert.equal((await pending).isError, true)
+  const { isError, error, text: said } = await pending
+  assert.deepEqual([isError, error.info.code], [true, 'interrupted'])
+  assert.match(said, /^The call was stopped/)
   await until(() => journalOf(journal).includes('cancelled'))
 })
 

@@ -124,6 +124,6 @@ export interface ToolResult {
   isError: boolean
   content: ContentBlock[]
   value?: any
-  error?: { message: string; info?: { code: string } }
+  error?: { message: string; info?: { name: string; code: string } }
   meta?: any
 }

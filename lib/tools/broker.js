@@ -44,12 +44,15 @@ export async function executeTool(plugin, args, exec) {
   if (!allowsNestedCalls(ctx)) return callServerTool(plugin, tool, inner, exec)
 
   // Nested under its real name, the call meets other plugins' guards and approvals.
-  if (parent === undefined) relaysForModel.add(token)
+  /** @type {{ card?: string }} */
+  const relay = {}
+  if (parent === undefined) relaysForModel.set(token, relay)
   const result = await tools.lend(agent, name, serverTool(plugin, tool), () => callNested(ctx, exec, name, inner))
     .finally(() => relaysForModel.delete(token))
 
   const { content, value, meta, error } = result
-  if (!error) return success(exec, { content, card: value.mcpApp }, parent === undefined ? undefined : value)
+  const card = tool.standIn ? relay.card : value?.mcpApp
+  if (!error) return success(exec, { content, card }, parent === undefined ? undefined : value)
   // The host has put its own "Error: " before the text, and will do so again.
   const images = content.filter(block => block.type !== 'text')
   throw failure(exec, { content: [{ type: 'text', text: error.message }, ...images], card: meta?.mcpApp })

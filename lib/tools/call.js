@@ -16,10 +16,11 @@ import { failure, success } from './result.js'
 const SHOWN_ARGUMENTS = /^.{0,2000}/su
 
 /**
- * The tokens of broker calls that the model made. A call nested in one is read by the model, not by a program.
- * @type {Set<symbol | undefined>}
+ * The broker calls that the model made, by token. A call nested in one is read by the model, not by a program, and
+ * leaves its card here.
+ * @type {Map<symbol | undefined, { card?: string }>}
  */
-export const relaysForModel = new Set()
+export const relaysForModel = new Map()
 
 /**
  * @param {Plugin} plugin
@@ -27,19 +28,22 @@ export const relaysForModel = new Set()
  * @param {unknown} args
  * @param {Execution} exec
  */
-export async function callServerTool(plugin, { name, app }, args, exec) {
+export async function callServerTool(plugin, { name, app, standIn }, args, exec) {
   const { ctx } = plugin
-  const forProgram = exec.parent !== undefined && !relaysForModel.has(exec.parent)
+  const relay = relaysForModel.get(exec.parent)
+  const forProgram = exec.parent !== undefined && !relay
+  // The built-in client's output schema has no room for a card, and may demand the structured content.
+  const needsTree = forProgram || standIn !== undefined
   const images = await takesImages(ctx, exec.agent)
   /** @type {import('../../types.js').CallRequest} */
   const call = {
     tool: name,
     arguments: argumentText(args, exec),
     workspace: workspaceOf(exec.agent),
-    output: forProgram ? (images ? 'programWithImages' : 'program') : images ? 'modelWithImages' : 'model',
+    output: needsTree ? (images ? 'programWithImages' : 'program') : images ? 'modelWithImages' : 'model',
   }
-  // A job delivers only text, later and to the model: of no use to a program or to a card.
-  const mayBecomeJob = !forProgram && !app
+  // A job delivers only text, later and to the model: no tree and no card.
+  const mayBecomeJob = !needsTree && !app
 
   let reply
   try {
@@ -50,6 +54,7 @@ export async function callServerTool(plugin, { name, app }, args, exec) {
     reply = await send(plugin, { ...call, approved: true }, exec, mayBecomeJob)
   }
 
+  if (relay) relay.card = reply.card
   const outcome = { content: await toContent(ctx, reply.blocks), card: reply.card }
   if (reply.isError) throw failure(exec, outcome)
   return success(exec, outcome, reply.json && JSON.parse(reply.json))

@@ -3,7 +3,7 @@
 import { hostHasResourceTools } from '../host/resources.js'
 import { lazy } from '../lazy.js'
 import { defineJsonTool, objectArguments } from './json-tool.js'
-import { OUTPUT, OUTPUT_WITH_CARD } from './result.js'
+import { OUTPUT, OUTPUT_WITH_CARD, builtinOutput, stoppable } from './result.js'
 
 /** @import { Registration } from '../host/roster.js' */
 /** @import { ToolDefinition } from '../host/types.js' */
@@ -63,17 +63,39 @@ export function toolsOf(plugin, { tools, broker, resourceServers }) {
 /**
  * @param {Plugin} plugin
  * @param {import('../../types.js').ToolDefinition} tool
+ * @returns {Registration}
  */
 export function serverTool(plugin, tool) {
-  return registration(tool.revision, () => ({
-    name: tool.name,
-    description: tool.description,
-    // A built-in row's schema comes unrepaired. One -0 in it would make the host's listing throw for every plugin.
-    parameters: JSON.parse(JSON.stringify(JSON.parse(tool.parameters))),
-    output: tool.app ? OUTPUT_WITH_CARD : OUTPUT,
+  const { name, description, revision, app, standIn } = tool
+  /** @type {(output: ToolDefinition['output']) => ToolDefinition} */
+  const define = output => ({
+    name,
+    description,
+    parameters: parseSchema(tool.parameters),
+    output,
     isConcurrencySafe: () => tool.readOnly,
-    execute: (args, exec) => callServerTool(plugin, tool, args, exec),
-  }))
+    execute: stoppable((args, exec) => callServerTool(plugin, tool, args, exec)),
+  })
+  if (!standIn) return registration(revision, () => define(app ? OUTPUT_WITH_CARD : OUTPUT))
+
+  /** @type {Registration['register']} */
+  function register({ tools }) {
+    try {
+      return tools.register(define(builtinOutput(app, parseSchema(standIn?.outputSchema ?? 'null'))))
+    } catch {
+      // Like the built-in client, we leave out an output schema that the host does not support.
+      return tools.register(define(builtinOutput(app)))
+    }
+  }
+  return { revision, register }
+}
+
+/**
+ * A built-in row's schemas come unrepaired. One -0 in them would make the host's listing throw for every plugin.
+ * @param {string} json
+ */
+function parseSchema(json) {
+  return JSON.parse(JSON.stringify(JSON.parse(json)))
 }
 
 /**
@@ -88,7 +110,7 @@ function brokerTool(plugin, { name, description, parameters }) {
       ...definition,
       output: OUTPUT_WITH_CARD,
       isConcurrencySafe: args => plugin.views.isReadOnly(args?.name),
-      execute: async (args, exec) => executeTool(plugin, objectArguments(name, args), exec),
+      execute: stoppable((args, exec) => executeTool(plugin, objectArguments(name, args), exec)),
     }
   }
   const run = name === 'mcp_search_tools' ? searchTools : describeTool
@@ -105,7 +127,7 @@ function resourceTool(plugin, { method, ...definition }) {
     ...definition,
     output: OUTPUT,
     isConcurrencySafe: () => true,
-    execute: async (args, exec) => callResourceTool(plugin, method, objectArguments(definition.name, args), exec),
+    execute: stoppable((args, exec) => callResourceTool(plugin, method, objectArguments(definition.name, args), exec)),
   }
 }
 

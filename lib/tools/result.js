@@ -10,8 +10,26 @@
  * @type {WeakMap<object, ContentBlock[]>}
  */
 const preparedContent = new WeakMap()
+/**
+ * Likewise, the card of a call whose value has no room for one.
+ * @type {WeakMap<object, string>}
+ */
+const preparedCards = new WeakMap()
 /** @type {WeakMap<Execution, Outcome>} */
 const failures = new WeakMap()
+/** @type {WeakSet<Execution>} */
+const stopped = new WeakSet()
+
+const STOPPED_TEXT = 'The call was stopped. The server may already have acted on it.'
+/**
+ * The host's row reads "Stopped" for this code alone. It draws any other, its own `ABORTED` included, as a failure.
+ * @type {ToolResult}
+ */
+const STOPPED = {
+  isError: true,
+  content: [{ type: 'text', text: STOPPED_TEXT }],
+  error: { message: STOPPED_TEXT, info: { name: 'AbortError', code: 'interrupted' } },
+}
 
 const PROPERTIES = { content: { type: 'array', items: {} }, structuredContent: {} }
 
@@ -25,18 +43,49 @@ export const OUTPUT = {
 export const OUTPUT_WITH_CARD = {
   schema: { ...OUTPUT.schema, properties: { ...PROPERTIES, mcpApp: { type: 'string' } } },
   render,
-  presentationMeta: (_args, { mcpApp }) => mcpApp ? { mcpApp } : {},
+  presentationMeta,
+}
+
+/**
+ * The output that the built-in client declares for a tool.
+ * @param {boolean} hasApp
+ * @param {object} [structuredContent] The tool's own output schema.
+ * @returns {ToolDefinition['output']}
+ */
+export function builtinOutput(hasApp, structuredContent) {
+  const declared = structuredContent && {
+    properties: { ...PROPERTIES, structuredContent },
+    required: ['content', 'structuredContent'],
+  }
+  return { schema: { ...OUTPUT.schema, ...declared }, render, ...hasApp && { presentationMeta } }
+}
+
+/**
+ * Has a call that ends because it was stopped shown as such, and not as a failure.
+ * @param {ToolDefinition['execute']} execute
+ * @returns {ToolDefinition['execute']}
+ */
+export function stoppable(execute) {
+  return async (args, exec) => {
+    try {
+      return await execute(args, exec)
+    } catch (error) {
+      if (exec.signal.aborted) stopped.add(exec)
+      throw error
+    }
+  }
 }
 
 /**
  * The value of a call that succeeded.
  * @param {Execution} exec
  * @param {Outcome} outcome
- * @param {unknown} [tree] What a program gets in place of the rendered content.
+ * @param {unknown} [tree] The server's result, where that is to be the value in place of the rendered content.
  */
 export function success(exec, { content, card }, tree) {
   const derivable = tree === undefined && content.every(block => block.type === 'text')
   if (!derivable && exec.arguments instanceof Object) preparedContent.set(exec.arguments, content)
+  if (tree && card && exec.arguments instanceof Object) preparedCards.set(exec.arguments, card)
   return tree ?? (card ? { content, mcpApp: card } : { content })
 }
 
@@ -60,6 +109,7 @@ export function completeFailures(ctx, hintForUnknown) {
     /** @type {ToolResult} */
     const result = await next()
     if (!result.isError) return result
+    if (stopped.has(exec)) return { ...result, ...STOPPED }
     const hint = result.error?.info?.code === 'UNKNOWN_TOOL' && hintForUnknown(exec)
     if (hint) return { ...result, content: [{ type: 'text', text: `${textOf(result.content)}. ${hint}` }] }
     const outcome = failures.get(exec)
@@ -80,6 +130,11 @@ function render(args, { content }) {
   // Used once: a policy that replaces the value must see its replacement rendered.
   preparedContent.delete(args)
   return prepared ?? content.map(asText)
+}
+
+/** @type {NonNullable<ToolDefinition['output']['presentationMeta']>} */
+function presentationMeta(args, { mcpApp = preparedCards.get(args) }) {
+  return mcpApp ? { mcpApp } : {}
 }
 
 /** @param {any} block */

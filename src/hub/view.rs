@@ -54,6 +54,18 @@ pub struct ToolDefinition {
     pub read_only: bool,
     pub rule: Rule,
     pub app: bool,
+    /// Set for a tool that we serve in the built-in client's place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub stand_in: Option<StandIn>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct StandIn {
+    /// A JSON Schema, as text.
+    pub output_schema: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -135,11 +147,13 @@ impl Hub {
     }
 
     pub(super) fn definition(&self, name: &str, Offered { source, tool, rule }: &Offered) -> ToolDefinition {
-        let (description, parameters) = match source.server.role {
+        let (description, parameters, stand_in) = match source.server.role {
             Role::StandIn => verbatim(&tool.raw),
             _ => None,
         }
-        .unwrap_or_else(|| (tool.description.clone(), tool.parameters.clone()));
+        .unwrap_or_else(|| (tool.description.clone(), tool.parameters.clone(), None));
+        let output = stand_in.as_ref().map(|stand_in| stand_in.output_schema.as_deref().unwrap_or("null"));
+        let texts = [&source.entry.id, &description, &parameters, output.unwrap_or_default()];
         let app = self.app_uri(source, tool).is_some();
         let flags = [u8::from(tool.read_only), *rule as u8, u8::from(app)];
         ToolDefinition {
@@ -147,30 +161,38 @@ impl Hub {
             server: source.entry.name.clone(),
             server_id: source.entry.id.clone(),
             tool: tool.name.clone(),
-            revision: sha256_hex([source.entry.id.as_bytes(), description.as_bytes(), parameters.as_bytes(), &flags]),
+            revision: sha256_hex(texts.map(str::as_bytes).into_iter().chain([flags.as_slice()])),
             description,
             parameters,
             read_only: tool.read_only,
             rule: *rule,
             app,
+            stand_in,
         }
     }
 }
 
-/// A definition as the built-in client gives it, since other plugins fingerprint those.
-fn verbatim(tool: &RawValue) -> Option<(String, String)> {
+/// A description and its schemas as the built-in client gives them, since other plugins fingerprint those.
+fn verbatim(tool: &RawValue) -> Option<(String, String, Option<StandIn>)> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Listed<'a> {
         description: Option<String>,
         #[serde(borrow)]
-        input_schema: IndexMap<String, &'a RawValue>,
+        input_schema: &'a RawValue,
+        output_schema: Option<&'a RawValue>,
     }
 
-    let Listed { description, mut input_schema } = serde_json::from_str(tool.get()).ok()?;
-    // Its validator rebuilds the schema with these members first.
-    input_schema.sort_by_key(|name, _| ["type", "properties", "required"].map(|first| name != first));
-    Some((description.unwrap_or_default(), serde_json::to_string(&input_schema).ok()?))
+    let Listed { description, input_schema, output_schema } = serde_json::from_str(tool.get()).ok()?;
+    let stand_in = StandIn { output_schema: output_schema.and_then(in_builtin_order) };
+    Some((description.unwrap_or_default(), in_builtin_order(input_schema)?, Some(stand_in)))
+}
+
+/// The built-in client's validator rebuilds a schema with these members first.
+fn in_builtin_order(schema: &RawValue) -> Option<String> {
+    let mut members: IndexMap<String, &RawValue> = serde_json::from_str(schema.get()).ok()?;
+    members.sort_by_key(|name, _| ["type", "properties", "required"].map(|first| name != first));
+    serde_json::to_string(&members).ok()
 }
 
 /// A hidden server's come with its search results instead, unless it has no tool for a search to find.
