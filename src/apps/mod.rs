@@ -5,6 +5,7 @@ mod context;
 mod page;
 mod policy;
 mod sandbox;
+mod shown;
 
 use serde::Deserialize;
 use tokio::sync::OnceCell;
@@ -13,6 +14,7 @@ pub use card::{Card, Cards, MAX_STATE_BYTES};
 pub use context::{ModelContext, SharedContext};
 pub use page::{Page, Presentation};
 pub use policy::{Domains, Policy, check_link};
+pub use shown::Shown;
 
 use crate::error::Result;
 use crate::store::Store;
@@ -39,13 +41,20 @@ pub struct Apps {
     pub options: AppsOptions,
     pub cards: Cards,
     pub context: ModelContext,
+    pub shown: Shown,
     sandbox: OnceCell<Sandbox>,
 }
 
 impl Apps {
     /// Opens no port until a card needs one.
     pub fn new(options: AppsOptions, store: Store) -> Self {
-        Self { options, cards: Cards::new(store), context: ModelContext::default(), sandbox: OnceCell::new() }
+        Self {
+            options,
+            cards: Cards::new(store.clone()),
+            context: ModelContext::default(),
+            shown: Shown::new(store),
+            sandbox: OnceCell::new(),
+        }
     }
 
     /// The address of the outer frame for the App at `uri` of the server `server_id`.

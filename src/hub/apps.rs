@@ -17,7 +17,7 @@ use super::requester::Requester;
 use super::scope::{Place, Target};
 use super::server::{Role, Server};
 use crate::apps::{self, Card, MAX_STATE_BYTES, Page, Presentation, SharedContext};
-use crate::entry::Rule;
+use crate::entry::{Entry, Rule};
 use crate::error::{Code, Error, Result};
 use crate::log::excerpt;
 use crate::tools::public_name;
@@ -39,6 +39,13 @@ pub struct AppTool {
     server_id: String,
     tool: String,
     resource_uri: String,
+}
+
+impl AppTool {
+    fn new(offer: &Offer, entry: &Entry, tool: String, resource_uri: String) -> Self {
+        let name = offer.name_of(entry, &tool);
+        Self { name, server: entry.name.clone(), server_id: entry.id.clone(), tool, resource_uri }
+    }
 }
 
 #[derive(Serialize)]
@@ -142,7 +149,14 @@ impl Hub {
         let pending =
             servers.iter().any(|server| server.stock().is_none() && matches!(*server.link.borrow(), Link::Connecting));
         let offer = self.offer(place.workspace.as_deref()).await?;
-        Ok(AppList { apps: servers.iter().flat_map(|server| apps_of(server, &offer)).collect(), pending })
+        let mut apps = Vec::new();
+        // Those from memory come first, so that a listed tool of the same name overrides one.
+        for entry in servers.iter().filter(|server| server.stock().is_none()).map(|server| server.entry()) {
+            let shown = self.services.apps.shown.of(&entry.id).await.unwrap_or_default();
+            apps.extend(shown.into_iter().map(|(tool, uri)| AppTool::new(&offer, &entry, tool, uri)));
+        }
+        apps.extend(servers.iter().flat_map(|server| apps_of(server, &offer)));
+        Ok(AppList { apps, pending })
     }
 
     /// The App of a tool that has just been called. A built-in row's server is first listed here, so an unused
@@ -170,14 +184,14 @@ impl Hub {
         }
         let presentation = Presentation::new(&ui);
         let apps = &self.services.apps;
-        let definition = |source: Source| {
-            source.stock.catalog.tools.iter().find(|known| known.name == tool).map(|tool| tool.raw.to_string())
-        };
+        if let Err(error) = apps.shown.add(&server.entry().id, &tool, &uri).await {
+            server.log.step("apps", error);
+        }
         Ok(OpenedApp {
             frame_url: apps.frame_url(&server.entry().id, &uri, &presentation.policy).await?,
             html,
             presentation,
-            tool: Source::of(&server).and_then(definition),
+            tool: server.stock().and_then(|stock| Some(stock.catalog.tool(&tool)?.raw.to_string())),
             state: apps.cards.state(&card).await?,
             max_state_bytes: MAX_STATE_BYTES,
             context: apps.context.get(&card),
@@ -292,16 +306,8 @@ impl Hub {
 
 fn apps_of(server: &Arc<Server>, offer: &Offer) -> Vec<AppTool> {
     let Some(Source { entry, stock, .. }) = Source::of(server) else { return Vec::new() };
-    let apps = stock.catalog.tools.iter().filter_map(|tool| {
-        Some(AppTool {
-            resource_uri: tool.app_uri.clone()?,
-            name: offer.name_of(&entry, &tool.name),
-            server: entry.name.clone(),
-            server_id: entry.id.clone(),
-            tool: tool.name.clone(),
-        })
-    });
-    apps.collect()
+    let tools = stock.catalog.tools.iter();
+    tools.filter_map(|tool| Some(AppTool::new(offer, &entry, tool.name.clone(), tool.app_uri.clone()?))).collect()
 }
 
 async fn tools_for_apps(server: &Arc<Server>) -> Result<String> {
