@@ -72,9 +72,28 @@ function Ask({ question: { kind, detail, answer }, server }: { question: Questio
         {t('card.decline')}
       </Button>
       <Consent onClick={() => answer(true)}>{t(`card.yes.${kind}`)}</Consent>
-      {/* Blank lines could push the rest of the text out of sight. */}
-      {detail && <pre tabIndex={0}>{detail.replace(/\n\s*\n/g, '\n\n')}</pre>}
+      {detail && <Detail text={detail} />}
     </div>
+  )
+}
+
+/** Padding could push the rest of the text out of sight, and some systems draw no scrollbar to give that away. */
+function Detail({ text }: { text: string }) {
+  const element = useRef<HTMLPreElement>(null)
+  const [overflows, setOverflows] = useState(false)
+  useEffect(() => {
+    const box = element.current!
+    const observer = new ResizeObserver(() => setOverflows(box.scrollHeight > box.clientHeight))
+    observer.observe(box)
+    return () => observer.disconnect()
+  }, [])
+  return (
+    <>
+      <pre ref={element} tabIndex={0}>
+        {text.replace(/\n\s*\n/g, '\n\n')}
+      </pre>
+      {overflows && <p className="error">{t('card.moreBelow')}</p>}
+    </>
   )
 }
 

@@ -93,7 +93,7 @@ export class View {
   /** A frame's permissions are fixed when it loads. */
   async grantDevices() {
     this.#devicesGranted = true
-    this.#update({ devices: [] })
+    this.#update({ devices: [], ready: false })
     await this.#unload()
     this.#load()
   }

@@ -33,6 +33,10 @@ export const cards = {
   'card.contextHint': ['Changes are sent with your next message.', '变更将随你的下一条消息发送。'],
   'card.stopSharing': ['Stop sharing', '停止共享'],
   'card.decline': ['Decline', '拒绝'],
+  'card.moreBelow': [
+    'There is more. Scroll to the end before you agree.',
+    '还有更多内容，请滚动到末尾后再同意。',
+  ],
   'card.ask.message': ['The App wants to send this message as you.', '应用请求以你的名义发送这条消息。'],
   'card.yes.message': ['Send', '发送'],
   'card.ask.link': ['The App wants to open a link.', '应用请求打开一个链接。'],

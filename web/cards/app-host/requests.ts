@@ -6,6 +6,8 @@ import type { Host } from './contract'
 
 /** Short enough for a person to read before it is sent in their name. */
 const MAX_MESSAGE_LENGTH = 16_384
+/** What a model can read but a person cannot see. Joiners stay, as emoji and some scripts need them. */
+const INVISIBLE = /(?!\n|\t|\u200c|\u200d|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu
 const REFUSED = { isError: true }
 
 interface Download {
@@ -22,6 +24,7 @@ export function answerRequests(bridge: AppBridge, host: Host) {
     const text = content
       .map(block => block.text)
       .join('\n')
+      .replace(INVISIBLE, '')
       .trim()
     if (!text || text.length > MAX_MESSAGE_LENGTH || !(await host.confirm('message', text, mcpReq.signal)))
       return REFUSED
