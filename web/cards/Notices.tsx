@@ -89,10 +89,10 @@ function Detail({ text }: { text: string }) {
   }, [])
   return (
     <>
+      {overflows && <p className="error more">{t('card.moreBelow')}</p>}
       <pre ref={element} tabIndex={0}>
         {text.replace(/\n\s*\n/g, '\n\n')}
       </pre>
-      {overflows && <p className="error">{t('card.moreBelow')}</p>}
     </>
   )
 }
