@@ -47,8 +47,7 @@ impl Reply {
     }
 
     pub fn media_type(&self) -> String {
-        let value = self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        value.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+        net::media_type(self.headers.get(CONTENT_TYPE)).to_ascii_lowercase()
     }
 
     /// The provider is in trouble, so the reply says nothing about the request.

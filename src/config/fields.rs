@@ -3,9 +3,8 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::validate::MIN_TIMEOUT_MS;
 use super::{invalid, shapes, template, validate, words};
-use crate::entry::Spec;
+use crate::entry::{MIN_TIMEOUT_MS, Spec};
 use crate::error::{Code, Error, Result};
 use crate::log::excerpt;
 

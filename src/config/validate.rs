@@ -5,11 +5,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::{invalid, shapes, template};
-use crate::entry::{OAuthSpec, Spec, TransportKind};
+use crate::entry::{MIN_TIMEOUT_MS, OAuthSpec, Spec, TransportKind};
 use crate::error::Result;
-
-/// Anything shorter was most likely meant as seconds.
-pub const MIN_TIMEOUT_MS: u64 = 1000;
 
 /// Decides whether `spec` is local or remote, drops what belongs to the other kind, and checks the rest.
 pub fn settle(spec: &mut Spec, notes: &mut Vec<String>) -> Result<()> {

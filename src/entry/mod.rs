@@ -8,6 +8,9 @@ use std::path::PathBuf;
 pub use endpoint::*;
 pub use spec::*;
 
+/// A shorter timeout was most likely meant as seconds.
+pub const MIN_TIMEOUT_MS: u64 = 1000;
+
 /// A validated entry. Nothing in it has been expanded.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {

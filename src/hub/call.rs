@@ -12,15 +12,13 @@ use super::offer::Source;
 use super::requester::Requester;
 use super::scope::Target;
 use super::server::{Role, Server};
-use crate::entry::{Entry, Rule};
+use crate::entry::{Entry, MIN_TIMEOUT_MS, Rule};
 use crate::error::{Code, Error, Result};
 use crate::log::Log;
 use crate::session::{Caller, Session, ToolCall};
 use crate::tools::{Tool, is_error, public_name};
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
-/// A smaller value was most likely meant as seconds.
-const MIN_TIMEOUT_MS: u64 = 1000;
 /// How long a task waits for its server to come back, and how often. The limit ends a task that crashes its server.
 const COMEBACK_WAIT: Duration = Duration::from_secs(20);
 const MAX_COMEBACKS: u32 = 5;

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
-use http::StatusCode;
+use http::{HeaderValue, StatusCode};
 use reqwest::{Client, Request, Response};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -142,6 +142,11 @@ impl Http {
         }))
         .await
     }
+}
+
+/// A `Content-Type` without its parameters, fit for a message.
+pub fn media_type(content_type: Option<&HeaderValue>) -> &str {
+    content_type.and_then(|value| value.to_str().ok()?.split(';').next()).map_or("no content type", str::trim)
 }
 
 /// Reads a whole body, and stops as soon as it is known to be longer than `limit` bytes.

@@ -11,7 +11,7 @@ use super::{Fault, Message, SESSION_ID, quote};
 use crate::auth::Authenticator;
 use crate::error::{Code, Error};
 use crate::log::{Log, printable_url};
-use crate::net::{Http, read_body};
+use crate::net::{Http, media_type, read_body};
 
 const MAX_REFUSAL_BYTES: usize = 1 << 20;
 pub(super) const CHECK_URL: &str = "Check that the URL is the server's MCP endpoint, which often ends in /mcp or /sse";
@@ -119,10 +119,6 @@ fn forgot_session(status: StatusCode, said: &str, rpc_code: Option<i64>) -> bool
         StatusCode::BAD_REQUEST => says_any(&["server not initialized"]) || says_any(&["session"]) && says_any(&gone),
         _ => false,
     }
-}
-
-pub(super) fn media_type(content_type: Option<&HeaderValue>) -> &str {
-    content_type.and_then(|value| value.to_str().ok()?.split(';').next()).map_or("no content type", str::trim)
 }
 
 pub(super) fn is_event_stream(response: &Response) -> bool {

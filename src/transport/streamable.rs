@@ -9,10 +9,10 @@ use reqwest::Response;
 use tokio::time::{sleep, timeout};
 
 use super::events::{Event, Events, Position};
-use super::remote::{CHECK_URL, is_event_stream, media_type};
+use super::remote::{CHECK_URL, is_event_stream};
 use super::{Fault, MAX_MESSAGE_BYTES, Message, Outcome, Outgoing, Receipt, Remote, Wiring, too_large};
 use crate::error::{Code, Error, Result};
-use crate::net::{interrupted, read_rest};
+use crate::net::{interrupted, media_type, read_rest};
 
 pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 

@@ -37,7 +37,10 @@ fn the_root_is_always_an_object_with_properties() {
 
 #[test]
 fn a_union_at_the_root_becomes_one_object_and_states_the_choice() {
-    let branch = |name: &str| json!({ "properties": { "id": { "type": "integer" }, name: { "type": "string" } }, "required": ["id", name] });
+    let branch = |name: &str| {
+        let properties = json!({ "id": { "type": "integer" }, name: { "type": "string" } });
+        json!({ "properties": properties, "required": ["id", name] })
+    };
     let schema = json!({ "anyOf": [branch("text"), branch("file")] });
     let choice = "Give one of: {id: integer, text: string} or {id: integer, file: string}.";
     let expects_text = json!({ "description": "Expects string." });
@@ -98,7 +101,10 @@ fn what_an_api_may_refuse_is_mapped_loosened_or_described() {
 
 #[test]
 fn a_tagged_union_keeps_its_branches() {
-    let branch = |tag: &str| json!({ "type": "object", "properties": { "tag": { "type": "string", "enum": [tag] } }, "required": ["tag"] });
+    let branch = |tag: &str| {
+        let properties = json!({ "tag": { "type": "string", "enum": [tag] } });
+        json!({ "type": "object", "properties": properties, "required": ["tag"] })
+    };
     assert_eq!(
         property(json!({ "anyOf": [branch("a"), branch("b")] })),
         json!({ "oneOf": [branch("a"), branch("b")] })

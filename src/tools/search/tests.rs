@@ -1,3 +1,5 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
@@ -81,11 +83,14 @@ fn a_larger_limit_only_adds_to_the_end() {
     }
 }
 
-proptest::proptest! {
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
     #[test]
     fn any_text_can_be_indexed_and_searched(text in "(\\PC|[ <>'\"/@.:A-Za-z文件查询]){0,60}") {
-        let document = Document { server: &text, name: &text, title: Some(&text), description: &text, parameters: &text };
-        let hits = Index::build([document]).search(&text, 5, |_| true);
-        proptest::prop_assert!(hits.best.iter().all(|hit| hit.score.is_finite()));
+        let text = text.as_str();
+        let document = Document { server: text, name: text, title: Some(text), description: text, parameters: text };
+        let hits = Index::build([document]).search(text, 5, |_| true);
+        prop_assert!(hits.best.iter().all(|hit| hit.score.is_finite()));
     }
 }
