@@ -10,8 +10,9 @@ const WITH_DATA = ['search', 'schemas']
 
 await main(() => {
   const names = process.argv.slice(2)
-  const unknown = names.find(name => ![...USUAL, ...WITH_DATA].includes(name))
-  if (unknown) throw new ScriptError(`There is no benchmark "${unknown}". Name any of: ${[...USUAL, ...WITH_DATA].join(', ')}.`)
+  const known = [...USUAL, ...WITH_DATA]
+  const unknown = names.find(name => !known.includes(name))
+  if (unknown) throw new ScriptError(`There is no benchmark "${unknown}". Name any of: ${known.join(', ')}.`)
   installBuildTools()
   installHost()
   build(['--release'])

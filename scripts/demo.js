@@ -4,12 +4,12 @@
  */
 
 import { once } from 'node:events'
-import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { signIn, startOAuthServer } from '../__test__/fixtures/oauth-server.js'
 import { createDsh } from '../__test__/support/dsh.js'
 import { call, script, toolResults } from '../__test__/support/model.js'
-import { main, ROOT, ScriptError } from './lib/run.js'
+import { packagedServer } from '../__test__/support/packaged.js'
+import { main, ScriptError } from './lib/run.js'
 
 const ACCOUNT = 'demo-user'
 const REAL_TASK = 'Add 19 and 23 with the everything server, then ask the protected server who I am.'
@@ -31,11 +31,6 @@ function realModelEnv() {
   const { DEEPSEEK_API_KEY, DEEPSEEK_BASE_URL } = process.env
   if (!DEEPSEEK_API_KEY) throw new ScriptError('--real-model needs your key in DEEPSEEK_API_KEY.')
   return { DEEPSEEK_API_KEY, DEEPSEEK_BASE_URL }
-}
-
-function npmServer(name, ...args) {
-  const entry = join(ROOT, '__test__/node_modules/@modelcontextprotocol', name, 'dist/index.js')
-  return { command: process.execPath, args: [entry, ...args] }
 }
 
 async function runTask(dsh, task, env) {
@@ -94,8 +89,8 @@ await main(async () => {
   const interrupted = Promise.race(['SIGINT', 'SIGTERM'].map(signal => once(process, signal)))
   const provider = await startOAuthServer()
   const mcpServers = {
-    everything: npmServer('server-everything', 'stdio'),
-    ...(options.web && { monitor: npmServer('server-system-monitor', '--stdio') }),
+    everything: packagedServer('everything', 'stdio'),
+    ...(options.web && { monitor: packagedServer('system-monitor', '--stdio') }),
     protected: { url: provider.url },
   }
   const dsh = await createDsh({ mcp: { mcpServers } })

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { signIn } from '../fixtures/oauth-server.js'
+import { readJson } from '../support/hub.js'
 import { DOCS, hubFor, logIn, realProvider } from './support.js'
 
 async function startWorker(t, home) {
@@ -36,7 +36,7 @@ test('8 processes making 4 calls each across 200 expiries cause 200 refreshes an
   assert.deepEqual({ logins, refusedGrants, calls }, { logins: 1, refusedGrants: 0, calls: 6400 })
 })
 
-test('a process killed in a refresh leaves a whole file and a free lock, and loses only what it never wrote', async t => {
+test('a kill in a refresh leaves a whole file and a free lock, and loses only what was never written', async t => {
   const provider = await realProvider(t)
   let inFlight = Promise.resolve()
   let onRefresh
@@ -62,7 +62,7 @@ test('a process killed in a refresh leaves a whole file and a free lock, and los
     await fetch(`${provider.issuer}/jwks`).then(response => response.text())
     await inFlight
 
-    const written = JSON.parse(readFileSync(`${hub.grantFile}.spare`, 'utf8')) ?? hub.grant()
+    const written = readJson(`${hub.grantFile}.spare`) ?? hub.grant()
     assert.ok(hub.grant().refreshToken)
     const stored = await provider.provider.RefreshToken.find(written.refreshToken)
     const refresh = hub.request('refresh', DOCS)

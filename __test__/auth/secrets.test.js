@@ -12,7 +12,7 @@ import {
   redirectBack,
   scriptedProvider,
 } from '../fixtures/oauth/scripted.js'
-import { listen } from '../fixtures/oauth/listen.js'
+import { listen } from '../support/listen.js'
 import { createRegistry } from '../support/registry.js'
 
 const MARK = 'PLANTED'

@@ -6,9 +6,9 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { authorize, signIn } from '../fixtures/oauth-server.js'
-import { listen } from '../fixtures/oauth/listen.js'
 import { createDsh } from '../support/dsh.js'
-import { createHub, until } from '../support/hub.js'
+import { createHub, readJson, until } from '../support/hub.js'
+import { listen } from '../support/listen.js'
 import { createRegistry } from '../support/registry.js'
 import { queryOf, realProvider } from './support.js'
 
@@ -105,7 +105,7 @@ test('the document that it offers signs in, and each action answers in the old p
 
   assert.deepEqual(await auth('retry'), { ok: true, registered: 2, skipped: ['echo'], tools: registeredTools })
   assert.deepEqual(Object.keys(await auth('refresh')), ['ok', 'scope', 'expiresAt', 'expiresInSeconds'])
-  const { refreshToken } = JSON.parse(readFileSync(tokenFile, 'utf8'))
+  const { refreshToken } = readJson(tokenFile)
   assert.deepEqual(await auth('logout'), { revoked: true, tokenFile, registeredTools: [] })
   assert.deepEqual([existsSync(tokenFile), await provider.provider.RefreshToken.find(refreshToken)], [false, undefined])
   await until(() => tools().length === 0)
@@ -119,7 +119,7 @@ test('the old plugin’s token file works as it is, and stays readable to it', a
     ' ',
   )
   const oldRecord = () =>
-    Object.fromEntries(fields.map(name => [name, JSON.parse(readFileSync(tokenFile, 'utf8'))[name]]))
+    Object.fromEntries(fields.map(name => [name, readJson(tokenFile)[name]]))
   const before = oldRecord()
   host.write(`dsh-home/${TOKEN_FILE}`, { ...before, expiresAt: Date.now() - 1 })
 

@@ -1,17 +1,16 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
 import { authorize, signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { SILENCE, scriptedServer } from '../fixtures/scripted/index.js'
 import { createDsh } from '../support/dsh.js'
-import { createHub, until, writeFile } from '../support/hub.js'
+import { createHub, readJson, until, writeFile } from '../support/hub.js'
 import { createCli } from './support.js'
 
 const NO_SHELL_SCRIPTS = process.platform === 'win32' && 'the launcher is a batch file there'
-const saved = cli => JSON.parse(readFileSync(cli.file, 'utf8')).mcpServers
+const saved = cli => readJson(cli.file).mcpServers
 
 test('wrong usage is explained, with exit code 2', async () => {
   const cli = createCli()

@@ -5,10 +5,9 @@ import { test } from 'node:test'
 import Ajv from 'ajv'
 import { signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { scriptedServer } from '../fixtures/scripted/index.js'
-import { createHub, scratchFolder, until, writeFile } from '../support/hub.js'
+import { createHub, readJson, scratchFolder, until, writeFile } from '../support/hub.js'
 
 const OWN_FILE = '.dsh/dshmm/mcp.json'
-const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'))
 
 for (const scope of ['global', 'workspace']) {
   test(`a ${scope} login outlives disabling and renaming, but not a new address or removal`, async t => {

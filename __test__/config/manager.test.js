@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { authorize, startOAuthServer } from '../fixtures/oauth-server.js'
-import { createHub, scratchFolder, writeFile } from '../support/hub.js'
+import { createHub, readJson, scratchFolder, writeFile } from '../support/hub.js'
 
 const ID = 'Zt7-pLm2cDe'
 
@@ -76,7 +76,7 @@ test('live logins move over and refresh, with no new sign-in', async t => {
 
   const { servers, onDemand } = await hub.request('servers', {})
   assert.deepEqual([servers[0].id, servers[0].spec.clientId, onDemand], [ID, undefined, 'on'])
-  const left = JSON.parse(readFileSync(file, 'utf8'))
+  const left = readJson(file)
   const holders = [left.servers[0], left.workspaceTokens[`${workspace}\nwiki`]]
   assert.deepEqual([left.language, ...holders.map(holder => holder.oauth.tokens)], ['zh', undefined, undefined])
   assert.equal(readFileSync(backup, 'utf8'), before)
@@ -90,7 +90,7 @@ test('a login that cannot be saved stays where it was, and moves at the next try
   writeFile(grants, 'a file where the folder should be')
   const [failed] = (await hub.request('import', { file })).imported
   assert.match(failed.notes[0], /Its login was not moved/)
-  assert.deepEqual(JSON.parse(readFileSync(file, 'utf8')).servers, [docs])
+  assert.deepEqual(readJson(file).servers, [docs])
 
   rmSync(grants)
   assert.equal((await hub.request('import', { file })).imported[0].login, true)

@@ -2,16 +2,14 @@
 
 import assert from 'node:assert/strict'
 import { chmodSync, readdirSync, rmSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { delimiter, dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { createDsh } from '../support/dsh.js'
 import { until } from '../support/hub.js'
 import { call, script, systemPrompt, toolNames, toolResults } from '../support/model.js'
+import { packagedServer } from '../support/packaged.js'
 import { IMAGE, isRunning, journalOf, puppet } from '../support/puppet.js'
-
-const EVERYTHING = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js')
 
 async function open(t, options) {
   const dsh = await createDsh(options)
@@ -29,7 +27,7 @@ test('one login lasts across a token expiry and a restart of dsh', async t => {
   const provider = await startOAuthServer()
   t.after(() => provider.close())
   const mcpServers = {
-    everything: { command: process.execPath, args: [EVERYTHING] },
+    everything: packagedServer('everything'),
     vault: { url: provider.url },
     local: puppet(),
   }

@@ -1,19 +1,17 @@
 // Instructions, resources, prompts, skills and tasks, each through the host's real service.
 
 import assert from 'node:assert/strict'
-import { createRequire } from 'node:module'
 import { after, test } from 'node:test'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { packagedServer } from '../support/packaged.js'
 import { puppet } from '../support/puppet.js'
 import { createRegistry, importHost } from '../support/registry.js'
-
-const EVERYTHING = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js')
 
 const host = await createRegistry({
   mcp: {
     mcpServers: {
       docs: puppet({ features: true, label: 'a friend' }),
-      everything: { command: process.execPath, args: [EVERYTHING] },
+      everything: packagedServer('everything'),
     },
   },
   async prepare({ ctx }) {

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict'
-import { readFileSync, readdirSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { SILENCE, scriptedServer } from '../fixtures/scripted/index.js'
-import { createHub, until, writeFile } from '../support/hub.js'
+import { createHub, readJson, until, writeFile } from '../support/hub.js'
+
+const CATALOGS = 'storages/mcp-native/catalogs'
 
 /** A server whose catalog an earlier hub has cached, and a function that opens the next hub on that home. */
 async function cachedServer(t, fields = {}, script = {}) {
@@ -12,12 +14,12 @@ async function cachedServer(t, fields = {}, script = {}) {
   await first.settle()
   await first.dispose()
   const { home } = first
-  const cacheFile = () => join(home, 'storages/mcp-native/catalogs', readdirSync(join(home, 'storages/mcp-native/catalogs'))[0])
+  const cacheFile = () => join(home, CATALOGS, readdirSync(join(home, CATALOGS))[0])
   return { server, home, cacheFile, reopen: options => createHub(t, { home, ...options }) }
 }
 
 for (const transport of ['stdio', 'http']) {
-  test(`${transport}: a cached server is offered without being started, and starts once for its first calls`, async t => {
+  test(`${transport}: a cached server is offered while stopped, and starts once for its first calls`, async t => {
     const { server, reopen } = await cachedServer(t, {}, { transport })
     const hub = reopen()
     await hub.settle()
@@ -47,7 +49,7 @@ test('an eager server starts despite its cache', async t => {
 
 test('a catalog that is a day old is offered at once and checked in the background', async t => {
   const { server, cacheFile, reopen } = await cachedServer(t)
-  const cached = JSON.parse(readFileSync(cacheFile()))
+  const cached = readJson(cacheFile())
   writeFile(cacheFile(), { ...cached, savedAt: cached.savedAt - 25 * 3600_000 })
   const listing = Promise.withResolvers()
   server.script.on['tools/list'] = () => listing.promise
@@ -76,7 +78,7 @@ test('a damaged cache is set aside, and the server is asked again', async t => {
   const hub = reopen()
   await hub.settle()
   assert.deepEqual(await hub.toolNames(), ['mcp__demo__old'])
-  assert.equal(readdirSync(join(home, 'storages/mcp-native/catalogs')).filter(name => name.includes('damaged')).length, 1)
+  assert.equal(readdirSync(join(home, CATALOGS)).filter(name => name.includes('damaged')).length, 1)
 })
 
 test('a prompt that stops waiting does not stop the start, and the next prompt does not wait again', async t => {

@@ -66,7 +66,8 @@ test('a server without tools keeps its instructions in the prompt when the other
 })
 
 test('a permission holds only for the definition that the user saw', async t => {
-  const tools = { allowed: { description: 'Before', run: () => 'ok' }, unruled: { description: 'Before', run: () => 'ok' } }
+  const before = { description: 'Before', run: () => 'ok' }
+  const tools = { allowed: { ...before }, unruled: { ...before } }
   const server = await scriptedServer(t, { transport: 'http', tools })
   const hub = createHub(t, { servers: { demo: { ...server.entry, toolRules: { allowed: 'allow' } } } })
   assert.equal(await hub.text('mcp__demo__allowed'), 'ok')
@@ -87,7 +88,8 @@ test('a broken edit keeps the last good state, and a good one restarts only what
   const hub = createHub(t, { servers: { kept: kept.entry, edited: edited.entry } })
   await hub.settle()
   const save = content => writeFile(join(hub.home, 'mcp.json'), content)
-  const problem = pattern => until(async () => (await hub.request('servers', {})).problems.some(({ error }) => pattern.test(error.message)))
+  const problems = async () => (await hub.request('servers', {})).problems
+  const problem = pattern => until(async () => (await problems()).some(({ error }) => pattern.test(error.message)))
 
   save('{ "mcpServers": { "kept": ')
   await problem(/mcp.json:1: /)
@@ -98,10 +100,12 @@ test('a broken edit keeps the last good state, and a good one restarts only what
   save({ mcpServers: { kept: { ...kept.entry, timeout: 9000 }, edited: { ...edited.entry, env: { A: 'b' } } } })
   await until(() => edited.opened() === 2)
   assert.equal(kept.opened(), 1)
-  assert.deepEqual((await hub.request('servers', {})).problems, [])
+  assert.deepEqual(await problems(), [])
 })
 
-test('disposing cancels the calls in flight and ends every thread', { skip: process.platform !== 'linux' && 'it reads /proc' }, async t => {
+const linuxOnly = { skip: process.platform !== 'linux' && 'it reads /proc' }
+
+test('disposing cancels the calls in flight and ends every thread', linuxOnly, async t => {
   const server = await scriptedServer(t, { tools: { hang: () => SILENCE } })
   const threads = () => readdirSync('/proc/self/task').length
   const before = threads()

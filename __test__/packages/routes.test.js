@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { before, describe, test } from 'node:test'
@@ -14,7 +14,7 @@ import { platformName } from '../../lib/native.js'
 import { output, ROOT, WINDOWS } from '../../scripts/lib/run.js'
 import { scriptedServer } from '../fixtures/scripted/index.js'
 import { createDsh, packedPlugin } from '../support/dsh.js'
-import { scratchFolder, writeFile } from '../support/hub.js'
+import { readJson, scratchFolder, writeFile } from '../support/hub.js'
 import { call } from '../support/model.js'
 
 const BINARY = `dsh-mcp-native.${platformName()}.node`
@@ -22,7 +22,6 @@ const PLATFORM_PACKAGE = `dsh-mcp-native-${platformName()}`
 const MAX_BINARY_BYTES = 10_000_000
 
 const run = promisify(execFile)
-const readJson = path => JSON.parse(readFileSync(path, 'utf8'))
 const binariesIn = folder => readdirSync(folder).filter(name => name.endsWith('.node'))
 
 /** Changes the environment that dsh and its installer inherit, until the test ends. */
@@ -55,7 +54,7 @@ describe('the packages of a release', () => {
   before(async () => {
     // Only this system's binary is real. An installer that picked another would fail to load it.
     const binaries = scratchFolder()
-    for (const target of readJson(join(ROOT, 'package.json')).napi.targets) {
+    for (const target of readJson(ROOT, 'package.json').napi.targets) {
       writeFile(join(binaries, `dsh-mcp-native.${parseTriple(target).platformArchABI}.node`), target)
     }
     cpSync(join(ROOT, BINARY), join(binaries, BINARY))
@@ -88,7 +87,7 @@ describe('the packages of a release', () => {
     hideRust(t)
     const dsh = await startDsh(t, [`--registry=${registry.url}`, 'dsh-mcp-native'])
     const installed = await dsh.install('headless')
-    assert.equal(readJson(join(installed, 'package.json')).scripts, undefined)
+    assert.equal(readJson(installed, 'package.json').scripts, undefined)
     assert.deepEqual(binariesIn(installed), [])
     const found = readdirSync(dsh.home, { recursive: true }).filter(path => /dsh-mcp-native\.[\w-]+\.node$/.test(path))
     assert.ok(found.length > 0 && found.every(path => path.endsWith(BINARY)), `installed: ${found}`)
@@ -109,7 +108,7 @@ describe('the packages of a release', () => {
 
   test('hold every file that the manifest names, and agree on the version', () => {
     const entry = join(packages, 'entry')
-    const { exports, bin, icon, dsh, version, optionalDependencies } = readJson(join(entry, 'package.json'))
+    const { exports, bin, icon, dsh, version, optionalDependencies } = readJson(entry, 'package.json')
     const paths = [...Object.values(exports), ...Object.values(bin), icon, dsh.bundle.patch, 'LICENSE']
     const named = paths.flatMap(path => ['en', 'zh'].map(language => path.replace('*', language)))
     assert.deepEqual(named.filter(path => !existsSync(join(entry, path))), [])

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict'
 import { chmodSync, existsSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { describe, test } from 'node:test'
+import { WINDOWS } from '../../scripts/lib/run.js'
 import { observedServer } from '../fixtures/process-tree/index.js'
 import { createHub, scratchFolder, until, writeFile } from '../support/hub.js'
 
-const WINDOWS = process.platform === 'win32'
 const unixOnly = { skip: WINDOWS && 'Windows has no login shell or execute bit' }
 
 function writeProgram(path, text) {

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict'
-import { cpSync, readFileSync } from 'node:fs'
+import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { platformName } from '../../lib/native.js'
 import { ROOT } from '../../scripts/lib/run.js'
-import { scratchFolder, writeFile } from '../support/hub.js'
+import { readJson, scratchFolder, writeFile } from '../support/hub.js'
 
 const PLATFORM_PACKAGE = `dsh-mcp-native-${platformName()}`
 const BINARY = `dsh-mcp-native.${platformName()}.node`
-const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json')))
+const manifest = readJson(ROOT, 'package.json')
 
 /** The loader as a package of that version would have it, with these further files. */
 async function loaderWith(files, version = manifest.version) {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { fork, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
-import { createServer, request } from 'node:http'
+import { request } from 'node:http'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream'
 import { describe, test } from 'node:test'
@@ -12,11 +12,12 @@ import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler } from '@modelcontextprotocol/server'
 import { createModernServer } from '../fixtures/sdk/modern-server.js'
 import { createHub, scratchFolder, until } from '../support/hub.js'
+import { listen } from '../support/listen.js'
+import { packagedProgram, packagedServer } from '../support/packaged.js'
 import { python } from '../support/python.js'
 import { asDemo, textOf } from './support.js'
 
 const pathOf = relative => fileURLToPath(new URL(relative, import.meta.url))
-const packaged = name => pathOf(`../node_modules/@modelcontextprotocol/${name}/dist/index.js`)
 const onNode = (...args) => ({ command: process.execPath, args })
 const local = (port, path) => ({ url: `http://127.0.0.1:${port}${path}` })
 
@@ -28,9 +29,9 @@ async function connectTo(t, entry) {
 }
 
 async function everything(t, transport) {
-  if (transport === 'stdio') return onNode(packaged('server-everything'))
+  if (transport === 'stdio') return packagedServer('everything')
   const execArgv = ['--import', new URL('../fixtures/sdk/free-port.js', import.meta.url).href]
-  const child = fork(packaged('server-everything'), [transport], {
+  const child = fork(packagedProgram('everything'), [transport], {
     execArgv,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   })
@@ -83,13 +84,12 @@ describe('real servers', { concurrency: 3, timeout: 300_000 }, () => {
   test('server-everything, after it has lost our session', async t => {
     const entry = await everything(t, 'streamableHttp')
     let sessionId
-    const relay = createServer((incoming, response) => {
+    const relay = await listen((incoming, response) => {
       sessionId = incoming.headers['mcp-session-id'] ?? sessionId
       incoming.pipe(forward(entry.url, incoming, response))
     })
-    await once(relay.listen(0, '127.0.0.1'), 'listening')
-    t.after(() => relay.close().closeAllConnections())
-    const { call } = await connectTo(t, local(relay.address().port, '/mcp'))
+    t.after(relay.close)
+    const { call } = await connectTo(t, local(relay.port, '/mcp'))
     const first = sessionId
     assert.ok((await fetch(entry.url, { method: 'DELETE', headers: { 'mcp-session-id': first } })).ok)
     assert.equal(await call('echo', { message: 'again' }), 'Echo: again')
@@ -98,7 +98,7 @@ describe('real servers', { concurrency: 3, timeout: 300_000 }, () => {
 
   test('server-filesystem keeps the folder that it was configured with', async t => {
     const folder = scratchFolder()
-    const { hub, call } = await connectTo(t, onNode(packaged('server-filesystem'), folder))
+    const { hub, call } = await connectTo(t, packagedServer('filesystem', folder))
     const [path, workspace] = [join(folder, 'note.txt'), scratchFolder()]
     await call('write_file', { path, content: '你好\n' }, { workspace })
     assert.equal(readFileSync(path, 'utf8'), '你好\n')
@@ -151,10 +151,9 @@ async function modernServer(t, transport) {
   if (transport !== 'http') return onNode('--import', outlastTheProbe, program)
   const state = { announce: () => handler.notify.toolsChanged() }
   const handler = createMcpHandler(context => createModernServer(context, state))
-  const listener = createServer(toNodeHandler(handler))
-  await once(listener.listen(0, '127.0.0.1'), 'listening')
-  t.after(() => listener.close().closeAllConnections())
-  return local(listener.address().port, '/mcp')
+  const listener = await listen(toNodeHandler(handler))
+  t.after(listener.close)
+  return local(listener.port, '/mcp')
 }
 
 async function pythonServer(t, command, transport) {

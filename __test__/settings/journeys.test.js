@@ -1,18 +1,16 @@
 /** What a new user does, in order, on one dsh. */
 import assert from 'node:assert/strict'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { fileURLToPath } from 'node:url'
 import { startOAuthServer } from '../fixtures/oauth-server.js'
 import { scriptedServer } from '../fixtures/scripted/index.js'
 import { addWorkspace, openSettings } from '../support/browser.js'
-import { until } from '../support/hub.js'
+import { readJson, until } from '../support/hub.js'
+import { packagedProgram } from '../support/packaged.js'
 import { choose, fill, openPage, press, shows, signInThrough, toggle } from './support.js'
 
-const EVERYTHING = fileURLToPath(
-  new URL('../node_modules/@modelcontextprotocol/server-everything/dist/index.js', import.meta.url),
-)
+const EVERYTHING = packagedProgram('everything')
 
 test('Settings → MCP', async t => {
   const provider = await startOAuthServer({ toolScopes: { echo: 'write' } })
@@ -177,7 +175,7 @@ test('Settings → MCP', async t => {
     assert.equal(existsSync(file), false)
     await section.getByRole('switch', { name: 'Use everything in this workspace' }).click()
     await shows(card('everything'), 'Hidden here')
-    assert.deepEqual(JSON.parse(readFileSync(file, 'utf8')).exclude, ['everything'])
+    assert.deepEqual(readJson(file).exclude, ['everything'])
     await shot('workspace')
     await press(section, 'Withdraw approval')
     await shows(card('lint'), 'Not approved')

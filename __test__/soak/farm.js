@@ -13,6 +13,8 @@ const KINDS = [
   { transport: 'http', era: 'modern' },
 ]
 
+const NOISE = ['Ready!', '{"level":"info"}', '{"jsonrpc":"2.0","id":999999999,"result":{}}']
+
 const FAULTS = {
   die: exchange => exchange.hangUp(),
   hang: () => SILENCE,
@@ -22,7 +24,7 @@ const FAULTS = {
     return new Promise(resolve => setTimeout(() => resolve(exchange.hangUp()), 5))
   },
   noise(exchange) {
-    for (const line of ['Ready!', '{"level":"info"}', '{"jsonrpc":"2.0","id":999999999,"result":{}}']) exchange.write(line)
+    for (const line of NOISE) exchange.write(line)
   },
 }
 
@@ -52,12 +54,18 @@ const commands = {
   announceChange: index => scripted[index].sessions().filter(session => session.channel).forEach(session => {
     session.notify('notifications/tools/list_changed')
   }),
-  report: () => ({
-    writesRunTwice: [...runs].filter(([token, count]) => count > 1 && token.startsWith('write')).map(([token]) => token),
-    stdioSessions: scripted.filter(server => server.script.transport === 'stdio').flatMap(server => server.sessions()).length,
-    ...guarded.counts,
-  }),
+  report() {
+    const runTwice = [...runs.keys()].filter(token => runs.get(token) > 1)
+    const overStdio = scripted.filter(server => server.script.transport === 'stdio')
+    return {
+      writesRunTwice: runTwice.filter(token => token.startsWith('write')),
+      stdioSessions: overStdio.flatMap(server => server.sessions()).length,
+      ...guarded.counts,
+    }
+  },
 }
 
-process.on('message', async ({ id, command, argument }) => process.send({ id, value: await commands[command](argument) }))
+process.on('message', async ({ id, command, argument }) => {
+  process.send({ id, value: await commands[command](argument) })
+})
 process.on('disconnect', () => process.exit())

@@ -10,9 +10,12 @@ import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { until } from '../support/hub.js'
 import { descendants } from '../support/processes.js'
+import { seeded } from '../support/random.js'
 import { createRegistry } from '../support/registry.js'
 
-const { servers: SERVERS, calls: CALLS } = process.env.SOAK === 'long' ? { servers: 50, calls: 100_000 } : { servers: 11, calls: 4000 }
+const IS_LONG = process.env.SOAK === 'long'
+const SERVERS = IS_LONG ? 50 : 11
+const CALLS = IS_LONG ? 100_000 : 4000
 const SEED = Number(process.env.SOAK_SEED ?? 1)
 const ROUNDS = 10
 const CALLERS = 24
@@ -26,13 +29,9 @@ const MEMORY_ALLOWANCE_BYTES = 64 * 2 ** 20
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc')
 
-/** A linear congruential generator: enough to make a run's faults repeatable. */
-function seeded(state) {
-  return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32
-}
-
 function startFarm(t) {
-  const child = fork(new URL('farm.js', import.meta.url), { execArgv: [], stdio: ['ignore', 'ignore', 'inherit', 'ipc'] })
+  const stdio = ['ignore', 'ignore', 'inherit', 'ipc']
+  const child = fork(new URL('farm.js', import.meta.url), { execArgv: [], stdio })
   t.after(() => child.kill())
   const waiting = new Map()
   let lastId = 0
@@ -59,8 +58,7 @@ function withinLimit(promise, what) {
 const skip = process.platform !== 'linux' && 'it counts threads and descriptors through /proc'
 
 test(`${CALLS} calls to ${SERVERS} unreliable servers, with seed ${SEED}`, { skip }, async t => {
-  const random = seeded(SEED)
-  const pick = items => items[Math.floor(random() * items.length)]
+  const { chance, pick } = seeded(SEED)
   const farm = startFarm(t)
   const { scripted, guarded } = await farm.ask('start', SERVERS)
   const indexes = [...scripted.keys()]
@@ -78,7 +76,8 @@ test(`${CALLS} calls to ${SERVERS} unreliable servers, with seed ${SEED}`, { ski
     const tool = server === 'guarded' ? 'echo' : pick(['read', 'write'])
     const token = `${tool}-${++made}`
     const args = server === 'guarded' ? { message: token } : { token, fault }
-    const result = await withinLimit(host.call(`mcp__${server}__${tool}`, args, signal && { signal }), `${token} on ${server}`)
+    const pending = host.call(`mcp__${server}__${tool}`, args, signal && { signal })
+    const result = await withinLimit(pending, `${token} on ${server}`)
     if (!result.isError) assert.equal(result.text, token, 'a reply reached the wrong caller')
     assert.doesNotMatch(result.text, /failed unexpectedly/)
     return !result.isError
@@ -106,9 +105,9 @@ test(`${CALLS} calls to ${SERVERS} unreliable servers, with seed ${SEED}`, { ski
   let answered = 0
   async function keepCalling(total) {
     while (made < total) {
-      if (random() < UPSET_RATE) await pick(upsets)()
-      const fault = random() < FAULT_RATE ? pick(FAULTS) : undefined
-      const signal = fault === 'hang' && random() < 0.7 ? AbortSignal.timeout(20) : undefined
+      if (chance(UPSET_RATE)) await pick(upsets)()
+      const fault = chance(FAULT_RATE) ? pick(FAULTS) : undefined
+      const signal = fault === 'hang' && chance(0.7) ? AbortSignal.timeout(20) : undefined
       if (await call(pick(names), fault, signal)) answered++
       // A tool that is not registered fails without yielding, which would starve the event loop.
       else await new Promise(setImmediate)

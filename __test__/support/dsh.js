@@ -8,18 +8,15 @@
 import { spawn } from 'node:child_process'
 import { createHash, randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs'
-import { renameSync, rmSync, statSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
-import { writeFile } from './hub.js'
+import { ROOT, WINDOWS } from '../../scripts/lib/run.js'
+import { createHome } from './home.js'
 import { startModel, toolResults } from './model.js'
 
-const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
-const DSH = join(PROJECT, '__test__/host/node_modules/@deepseek-ai/dsh/lib/bin.js')
-const CACHE = join(PROJECT, '.cache/dsh')
+const DSH = join(ROOT, '__test__/host/node_modules/@deepseek-ai/dsh/lib/bin.js')
+const CACHE = join(ROOT, '.cache/dsh')
 const STALE_AFTER_MS = 30 * 60_000
 const RUN_LIMIT_MS = 180_000
 
@@ -31,10 +28,7 @@ const RUN_LIMIT_MS = 180_000
  * @param options.install The arguments of `dsh plugin add`. By default, a tarball of the working tree as it is built.
  */
 export async function createDsh({ mcp, config, patch = [], env, install } = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-mcp-native-')))
-  const home = join(root, 'dsh-home')
-  const workspace = join(root, 'workspace')
-  for (const folder of [home, workspace]) mkdirSync(folder)
+  const { root, home, workspace, write, writeMcp, remove } = createHome()
   const model = await startModel()
   const running = new Set()
 
@@ -57,16 +51,8 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
     /** Where dsh starts, unless a run names another `cwd`. */
     workspace,
     model,
-
-    /** Writes text, or a value as JSON, to a path under `root`, and gives the full path. */
-    write(path, content) {
-      const file = join(root, path)
-      // By rename: dsh's watcher may read a file that is written in place while it is empty, and miss the rest.
-      writeFile(file, content)
-      return file
-    },
-
-    writeMcp: content => dsh.write('dsh-home/mcp.json', content),
+    write,
+    writeMcp,
 
     /** Saves the profile's patch file, which a running dsh applies at once. */
     writePatch(profile, rowConfig = config, entries = patch) {
@@ -118,8 +104,8 @@ export async function createDsh({ mcp, config, patch = [], env, install } = {}) 
 
     async close() {
       await Promise.all([...running].map(run => run.stop()))
-      model.close()
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 })
+      await model.close()
+      remove()
     },
   }
   if (mcp) dsh.writeMcp(mcp)
@@ -143,9 +129,9 @@ async function rpc(url, method, payload) {
 export async function packedPlugin() {
   const folder = await cached(`${await buildKey()}-package`, destination =>
     succeed('npm', ['pack', '--ignore-scripts', '--pack-destination', destination], {
-      cwd: PROJECT,
+      cwd: ROOT,
       env: process.env,
-      shell: process.platform === 'win32',
+      shell: WINDOWS,
     }),
   )
   return join(folder, readdirSync(folder)[0])
@@ -169,7 +155,7 @@ function scratchEnv(root) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(DSH_|DEEPSEEK_|XDG_|NODE_TEST_|PATH$)/i.test(name),
   )
-  const pnpm = join(PROJECT, 'scripts/toolchain/node_modules/.bin')
+  const pnpm = join(ROOT, 'scripts/toolchain/node_modules/.bin')
   return {
     ...Object.fromEntries(inherited),
     PATH: [dirname(process.execPath), process.env.PATH, pnpm].join(delimiter),
@@ -184,12 +170,12 @@ function scratchEnv(root) {
 /** Changes whenever a packed file does. */
 async function buildKey() {
   const hash = createHash('sha256')
-  const sources = readdirSync(join(PROJECT, 'lib'), { recursive: true }).map(path => join('lib', path))
+  const sources = readdirSync(join(ROOT, 'lib'), { recursive: true }).map(path => join('lib', path))
   for (const path of ['package.json', 'cordis.patch.yml', ...sources.sort()]) {
-    if (statSync(join(PROJECT, path)).isFile()) hash.update(path).update(await readFile(join(PROJECT, path)))
+    if (statSync(join(ROOT, path)).isFile()) hash.update(path).update(await readFile(join(ROOT, path)))
   }
-  for (const addon of readdirSync(PROJECT).filter(name => name.endsWith('.node'))) {
-    const { size, mtimeMs } = statSync(join(PROJECT, addon))
+  for (const addon of readdirSync(ROOT).filter(name => name.endsWith('.node'))) {
+    const { size, mtimeMs } = statSync(join(ROOT, addon))
     hash.update(`${addon} ${size} ${mtimeMs}`)
   }
   return hash.digest('hex').slice(0, 16)

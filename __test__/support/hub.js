@@ -1,5 +1,5 @@
 /** A hub with no dsh around it, in a scratch home. */
-import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -16,12 +16,18 @@ export async function until(check, what = String(check), timeoutMs = 30_000) {
   }
 }
 
+let scratchRoot
+
 /** A folder that is removed when the process ends, and so after every hub that writes to it. */
 export function scratchFolder() {
-  scratchFolder.root ??= realpathSync(mkdtempSync(join(tmpdir(), 'mcp-native-')))
-  return mkdtempSync(join(scratchFolder.root, 'scratch-'))
+  scratchRoot ??= realpathSync(mkdtempSync(join(tmpdir(), 'mcp-native-')))
+  return mkdtempSync(join(scratchRoot, 'scratch-'))
 }
-process.on('exit', () => scratchFolder.root && rmSync(scratchFolder.root, { recursive: true, force: true }))
+process.on('exit', () => scratchRoot && rmSync(scratchRoot, { recursive: true, force: true }))
+
+export function readJson(...path) {
+  return JSON.parse(readFileSync(join(...path), 'utf8'))
+}
 
 /** Saves as an editor does, by rename. Anything but a string is written as JSON. */
 export function writeFile(path, content) {
@@ -34,10 +40,14 @@ export function writeFile(path, content) {
  * Opens a hub that `t.after` disposes of. `servers` is short for `mcp: { mcpServers }`; with neither, the home's
  * mcp.json is left as it is. Undermind is off unless `undermind` is given, with addresses of the test's own.
  */
-export function createHub(t, { servers, mcp = servers && { mcpServers: servers }, home = scratchFolder(), env, listeners, ...options } = {}) {
+export function createHub(
+  t,
+  { servers, mcp = servers && { mcpServers: servers }, home = scratchFolder(), env, listeners, ...options } = {},
+) {
   if (mcp) writeFile(join(home, 'mcp.json'), mcp)
   const base = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home }
-  const hub = openHub({ home, env: { ...base, BROWSER: 'none', ...env }, childEnv: base, undermind: false, ...options }, listeners)
+  const defaults = { home, env: { ...base, BROWSER: 'none', ...env }, childEnv: base, undermind: false }
+  const hub = openHub({ ...defaults, ...options }, listeners)
   t.after(() => hub.dispose())
   const view = (server, workspace) => hub.request('server', { server, workspace })
 
@@ -56,7 +66,8 @@ export function createHub(t, { servers, mcp = servers && { mcpServers: servers }
     },
     /** Calls a tool as the model would, and gives the text that it would read. */
     async text(tool, args = {}, { workspace, approved, ...context } = {}) {
-      const reply = await hub.call({ tool, arguments: JSON.stringify(args), workspace, approved, output: 'model' }, context)
+      const call = { tool, arguments: JSON.stringify(args), workspace, approved, output: 'model' }
+      const reply = await hub.call(call, context)
       return reply.blocks.map(block => block.text).join('\n')
     },
   })

@@ -6,14 +6,14 @@
 
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
+import { listen } from './listen.js'
 
 const QUOTED_CHARACTERS = 1500
 const SCRIPT_LIMIT_MS = 120_000
 
 /** The answer to every request without tools: a session's title, or a server's sampling request. */
-export const PLAIN_REPLY = 'Scripted reply'
+const PLAIN_REPLY = 'Scripted reply'
 
 /** One call of a script. */
 export function call(name, args = {}) {
@@ -54,7 +54,7 @@ export function textOf({ content }) {
  * Set `beforeReply` to an async function of the request to act between two steps, as a person would.
  */
 export async function startModel() {
-  const server = createServer(async (request, response) => {
+  const { server, origin, close } = await listen(async (request, response) => {
     if (request.method !== 'POST' || !request.url.endsWith('/chat/completions')) return response.writeHead(404).end()
     try {
       const delta = await answer(await json(request))
@@ -79,18 +79,14 @@ export async function startModel() {
     return reply
   }
 
-  await once(server.listen(0, '127.0.0.1'), 'listening')
   const model = {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: origin,
     requests: [],
     plainRequests: [],
     beforeReply: undefined,
     /** The last request of the next script to end. */
     finished: async () => (await once(server, 'answered', { signal: AbortSignal.timeout(SCRIPT_LIMIT_MS) }))[0],
-    close() {
-      server.close()
-      server.closeAllConnections()
-    },
+    close,
   }
   return model
 }

@@ -6,12 +6,10 @@
 //   const { text } = await agent.call('mcp__demo__echo', { text: 'hi' })
 
 import { randomUUID } from 'node:crypto'
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import * as mcpNative from '../../lib/index.js'
+import { createHome } from './home.js'
 
 process.env.BROWSER = 'none'
 
@@ -35,11 +33,7 @@ const { ToolRuntime } = await importHost('dsh-tools')
  * @param options.prepare Runs with the host before the plugin loads: add real services or other plugins to its `ctx`.
  */
 export async function createRegistry({ mcp, config, services = {}, tools, prepare } = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-mcp-native-')))
-  const home = join(root, 'dsh-home')
-  const workspace = join(root, 'workspace')
-  for (const folder of [home, workspace]) mkdirSync(folder)
-
+  const { root, home, workspace, write, writeMcp, remove } = createHome()
   const ctx = new Context()
   const agents = new Set()
   const provided = { dshHomePath: () => home, agents: agentsService(agents), ...services }
@@ -57,16 +51,8 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
     root,
     home,
     workspace,
-
-    /** Writes text, or a value as JSON, to a path under `root`, and gives the full path. */
-    write(path, content) {
-      const file = join(root, path)
-      mkdirSync(dirname(file), { recursive: true })
-      writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2))
-      return file
-    },
-
-    writeMcp: content => host.write('dsh-home/mcp.json', content),
+    write,
+    writeMcp,
 
     /** The names registered now, for one agent or for all. */
     names: agent =>
@@ -137,7 +123,7 @@ export async function createRegistry({ mcp, config, services = {}, tools, prepar
     async close() {
       await host.unload()
       await ctx.fiber.dispose()
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 })
+      remove()
     },
   }
   if (mcp) host.writeMcp(mcp)

@@ -1,16 +1,14 @@
 /** Seeded random JSON Schemas, and values that stand a good chance of matching a given one. */
 
+import { seeded } from '../support/random.js'
+
 const NAMES = ['a', 'b', 'c', 'kind']
 const SCALARS = [null, true, false, 0, 1, 2, -3, 1.5, '', 'x', 'y', '{}', '[1]']
 const TYPES = ['string', 'number', 'integer', 'boolean', 'null', 'array', 'object']
 const REFERENCES = ['#', '#/$defs/one', '#/$defs/two']
 
 export function createRandom(seed) {
-  let state = seed
-  // The minimal standard generator of Park and Miller.
-  const next = () => (state = (state * 48271) % 2147483647) / 2147483647
-  const chance = probability => next() < probability
-  const pick = items => items[Math.floor(next() * items.length)]
+  const { chance, pick } = seeded(seed)
   const some = items => items.filter(() => chance(0.4))
   const several = make => Array.from({ length: pick([1, 2, 2, 3]) }, make)
   const members = (names, make) => Object.fromEntries(names.map(name => [name, make(name)]))
