@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url'
 const require = createRequire(import.meta.url)
 const BUILD_REMEDY = 'install from the git URL, which builds it with Rust'
 
-export class NativeUnavailableError extends Error {
+class NativeUnavailableError extends Error {
   name = 'NativeUnavailableError'
   code = /** @type {const} */ ('native_unavailable')
 }

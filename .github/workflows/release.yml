@@ -23,10 +23,22 @@ jobs:
       matrix:
         include:
           # napi's toolchain links against glibc 2.17.
-          - { target: x86_64-unknown-linux-gnu, os: ubuntu-24.04, options: --use-napi-cross, image: 'node:22-slim' }
-          - { target: aarch64-unknown-linux-gnu, os: ubuntu-24.04-arm, options: --use-napi-cross, image: 'node:22-slim' }
-          - { target: x86_64-unknown-linux-musl, os: ubuntu-24.04, options: --cross-compile, image: 'node:24-alpine' }
-          - { target: aarch64-unknown-linux-musl, os: ubuntu-24.04-arm, options: --cross-compile, image: 'node:24-alpine' }
+          - target: x86_64-unknown-linux-gnu
+            os: ubuntu-24.04
+            options: --use-napi-cross
+            image: node:22-slim
+          - target: aarch64-unknown-linux-gnu
+            os: ubuntu-24.04-arm
+            options: --use-napi-cross
+            image: node:22-slim
+          - target: x86_64-unknown-linux-musl
+            os: ubuntu-24.04
+            options: --cross-compile
+            image: node:24-alpine
+          - target: aarch64-unknown-linux-musl
+            os: ubuntu-24.04-arm
+            options: --cross-compile
+            image: node:24-alpine
           - { target: x86_64-apple-darwin, os: macos-15-intel }
           - { target: aarch64-apple-darwin, os: macos-15 }
           - { target: x86_64-pc-windows-msvc, os: windows-2025 }

@@ -13,7 +13,7 @@
  */
 
 /** @type {ToolDefinition['output']} */
-export const TEXT_OUTPUT = { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] }
+const TEXT_OUTPUT = { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] }
 
 /**
  * @param {JsonTool} tool

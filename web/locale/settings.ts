@@ -176,7 +176,8 @@ export const settings = {
   ],
   'trust.title': ['Waiting for your approval', '等待你的批准'],
   'trust.hint': [
-    "These come from the project's files, and can run programs and read your variables. Nothing starts until you approve.",
+    "These come from the project's files, and can run programs and read your variables. " +
+      'Nothing starts until you approve.',
     '以下配置来自项目文件，可以运行程序并读取你的环境变量。批准之前不会启动任何内容。',
   ],
   'trust.waitingIn': ['{title} has servers that wait for your approval.', '{title} 中有服务器等待你的批准。'],

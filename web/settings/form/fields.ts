@@ -30,7 +30,7 @@ const number: FieldShape = { format: 'number' }
 const boolean: FieldShape = { format: 'boolean', choices: ['true', 'false'] }
 const oneOf = (...choices: string[]): FieldShape => ({ format: 'text', choices })
 
-export const SPEC_FIELDS: Record<SpecField, FieldShape> = {
+const SPEC_FIELDS: Record<SpecField, FieldShape> = {
   command: { ...text, only: 'local', basic: true, example: 'npx' },
   args: { format: 'lines', only: 'local', basic: true, wide: true, hint: 'hint.lines' },
   env: { format: 'pairs', only: 'local', basic: true, wide: true, hint: 'hint.env' },
@@ -58,7 +58,7 @@ export const SPEC_FIELDS: Record<SpecField, FieldShape> = {
   toolRules: { format: 'pairs', wide: true, hint: 'hint.toolRules' },
 }
 
-export const OAUTH_FIELDS: Record<keyof OAuthSpec, FieldShape> = {
+const OAUTH_FIELDS: Record<keyof OAuthSpec, FieldShape> = {
   grant: oneOf('authorization_code', 'device_code', 'client_credentials', 'cross_app_access', 'workload_identity'),
   clientName: text,
   clientMetadataUrl: text,
