@@ -191,6 +191,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
         #[test]
         fn a_source_is_one_token(domain in "(https://|wss://)?(\\*\\.)?[a-c.%2-3B;, '*:/@]{0,12}\\.com[ -~]{0,4}") {
             if let Some(source) = source(&domain) {

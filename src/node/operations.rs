@@ -14,7 +14,10 @@ macro_rules! operations {
         pub async fn run(hub: &Arc<Hub>, operation: &str, input: &str, requester: &Requester) -> Result<String> {
             match operation {
                 // Boxed, so that a small call does not carry the state of the largest operation.
-                $($name => success(Box::pin(hub.$method(parse(input)? $(, { let $requester = requester; $requester })?)).await?),)*
+                $($name => {
+                    $(let $requester = requester;)?
+                    success(Box::pin(hub.$method(parse(input)? $(, $requester)?)).await?)
+                })*
                 _ => Err(Error::new(Code::NotFound, format!("There is no operation \"{operation}\""))),
             }
         }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 pub use lock::FileLock;
-pub use private::create_private_dir;
+pub use private::{create_private_dir, create_private_file};
 
 use crate::clock::now_ms;
 use crate::error::{Code, Error, Result};
@@ -109,7 +109,7 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = folder_of(path);
     create_private_dir(folder)?;
     let write = || {
-        let mut staged = private::create_private_file(folder)?;
+        let mut staged = create_private_file(&tempfile::Builder::new(), folder)?;
         staged.as_file_mut().write_all(bytes)?;
         staged.as_file().sync_all()?;
         move_over(staged, path)

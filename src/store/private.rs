@@ -3,7 +3,7 @@
 use std::fs::DirBuilder;
 use std::path::Path;
 
-use tempfile::NamedTempFile;
+use tempfile::{Builder, NamedTempFile};
 
 use crate::error::{Error, Result};
 
@@ -16,9 +16,9 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
 
 /// An empty temporary file. On Windows each file is protected by itself, since a folder's rights stop nobody who
 /// knows a file's name.
-pub fn create_private_file(folder: &Path) -> std::io::Result<NamedTempFile> {
+pub fn create_private_file(naming: &Builder, folder: &Path) -> std::io::Result<NamedTempFile> {
     #[cfg(windows)]
-    return tempfile::Builder::new().make_in(folder, super::windows::create_for_owner);
+    return naming.make_in(folder, super::windows::create_for_owner);
     #[cfg(unix)]
-    NamedTempFile::new_in(folder)
+    naming.tempfile_in(folder)
 }

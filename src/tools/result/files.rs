@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
-use crate::store::create_private_dir;
+use crate::store::{create_private_dir, create_private_file};
 
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const MAX_BYTES: u64 = 512 * 1024 * 1024;
@@ -32,7 +32,7 @@ impl Files {
         self.clean();
         let write = || {
             let suffix = format!(".{extension}");
-            let file = tempfile::Builder::new().prefix("result-").suffix(&suffix).tempfile_in(&self.folder)?;
+            let file = create_private_file(tempfile::Builder::new().prefix("result-").suffix(&suffix), &self.folder)?;
             let mut writer = BufWriter::new(file);
             parts.into_iter().try_for_each(|part| writer.write_all(part))?;
             Ok(writer.into_inner()?.keep()?.1)
