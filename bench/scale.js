@@ -50,7 +50,8 @@ async function inRegistry(options, measure) {
 const restart = host => host.unload().then(() => time(() => host.load().then(() => host.createAgent())))
 
 function cli(home, ...args) {
-  return execFileSync(process.execPath, [CLI, ...args], { cwd: home, env: { HOME: home, DSH_HOME: home }, maxBuffer: Infinity })
+  const env = { HOME: home, DSH_HOME: home }
+  return execFileSync(process.execPath, [CLI, ...args], { cwd: home, env, maxBuffer: Infinity })
 }
 
 const SUBJECTS = [
@@ -70,17 +71,20 @@ const SUBJECTS = [
     const dsh = await createDsh({ mcp: { mcpServers: servers(count) } })
     const api = `${(await dsh.web()).url}/mcp-manager/api/servers`
     const list = async () => (await (await fetch(api)).json()).servers
-    await until(async () => (await list().catch(() => undefined))?.every(view => view.toolCount === 10), 'every catalog', 120_000)
+    const listed = async () => (await list().catch(() => undefined))?.every(view => view.toolCount === 10)
+    await until(listed, 'every catalog', 120_000)
     const figures = { 'API list': await time(list, 20) }
     await dsh.close()
     return figures
   }],
-  ['tools of one server, direct', 300, tools =>
-    inRegistry({ mcp: { onDemand: 'off', mcpServers: servers(1, { tools }) } }, async ({ host, agent, firstRequest }) => ({
+  ['tools of one server, direct', 300, tools => {
+    const mcp = { onDemand: 'off', mcpServers: servers(1, { tools }) }
+    return inRegistry({ mcp }, async ({ host, agent, firstRequest }) => ({
       call: await time(() => call(agent, FIRST_TOOL), 200),
       'first request, nothing cached': firstRequest,
       'first request, cached': await restart(host),
-    }))],
+    }))
+  }],
   ['tools of one server, Code mode', 1000, tools =>
     inRegistry({ mcp: { mcpServers: servers(1, { tools }) } }, async ({ agent }) => ({
       'brokered call from a program': await time(() =>
@@ -110,4 +114,5 @@ for (const [unit, size, measure] of SUBJECTS) {
 }
 server.disconnect()
 printMachine()
-printTable('Times in ms; medians where the work can be repeated.', ['Size', 'Work', 'At that size', 'At ten times', 'Ratio'], rows)
+const header = ['Size', 'Work', 'At that size', 'At ten times', 'Ratio']
+printTable('Times in ms; medians where the work can be repeated.', header, rows)

@@ -2,7 +2,7 @@
 import { createRandom } from '../__test__/tools/random.js'
 import { compile, isWellFormed } from '../__test__/tools/validator.js'
 import { catalog, entryName, withCatalog } from './lib/corpus.js'
-import { importHost } from './lib/host.js'
+import { importHost } from '../__test__/support/host.js'
 import { printTable } from './lib/report.js'
 
 const { jsonSchemaToTs } = await importHost('dsh-tools')

@@ -24,7 +24,8 @@ await withCatalog(async hub => {
     const results = []
     for (const { query, relevant, source, lang } of queries) {
       const { value, ms } = await search(query)
-      const isLabelled = ({ server, tool }) => relevant.some(one => entryName(one.server) === server && one.tool === tool)
+      const isLabelled = ({ server, tool }) =>
+        relevant.some(one => entryName(one.server) === server && one.tool === tool)
       results.push({ source, lang, rank: value.matches.findIndex(isLabelled) + 1 })
       times.push(ms)
     }

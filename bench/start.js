@@ -14,7 +14,8 @@ const entry = {
 }
 const names = Array.from({ length: 10 }, (_, index) => `everything${index}`)
 const withoutPlugin = { id: 'mcp-native', disabled: true }
-const builtInRow = name => ({ id: name, name: '@deepseek-ai/dsh-mcp-client', config: { ...entry, transport: 'stdio', serverName: name } })
+const builtInRow = name =>
+  ({ id: name, name: '@deepseek-ai/dsh-mcp-client', config: { ...entry, transport: 'stdio', serverName: name } })
 
 const SETUPS = {
   'dsh alone': { patch: [withoutPlugin] },
@@ -44,7 +45,8 @@ for (const [name, setup] of Object.entries(SETUPS)) {
   // The second start is the usual one: the first fills the catalog cache.
   await firstRequest(dsh)
   const { definitions } = await firstRequest(dsh)
-  assert.equal(names.every(server => definitions.includes(server)), name !== 'dsh alone', `${name} offers the wrong servers`)
+  const offersAll = names.every(server => definitions.includes(server))
+  assert.equal(offersAll, name !== 'dsh alone', `${name} offers the wrong servers`)
   sides.push({ name, dsh, samples: [] })
 }
 for (let round = 0; round < ROUNDS; round++) {
@@ -64,8 +66,8 @@ printTable(
   }),
 )
 
-const loads = Array.from({ length: ROUNDS }, () => JSON.parse(execFileSync(process.execPath, ['--expose-gc', path('start/load.js')])))
-const load = medians(loads)
+const loadOnce = () => JSON.parse(execFileSync(process.execPath, ['--expose-gc', path('start/load.js')]))
+const load = medians(Array.from({ length: ROUNDS }, loadOnce))
 printTable(
   `Loading the plugin into the bare registry, with no servers. Medians of ${ROUNDS} processes.`,
   ['Import, ms', 'Apply, ms', 'Memory, MB'],

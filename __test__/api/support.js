@@ -5,7 +5,8 @@ import { request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { until } from '../support/hub.js'
-import { createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { createRegistry } from '../support/registry.js'
 
 const { WebServer } = await importHost('dsh-host-webserver')
 

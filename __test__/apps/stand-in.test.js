@@ -3,7 +3,8 @@
 import assert from 'node:assert/strict'
 import { after, test } from 'node:test'
 import { scriptedServer } from '../fixtures/scripted/index.js'
-import { createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { createRegistry } from '../support/registry.js'
 
 const result = { content: [{ type: 'text', text: 'one row' }], structuredContent: { rows: 1 }, _meta: { for: 'App' } }
 const outputSchema = { required: ['rows'], properties: { rows: { type: 'integer' } }, type: 'object' }

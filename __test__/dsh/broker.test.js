@@ -4,7 +4,8 @@ import assert from 'node:assert/strict'
 import { after, test } from 'node:test'
 import { until } from '../support/hub.js'
 import { IMAGE, puppet } from '../support/puppet.js'
-import { addPerson, createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { addPerson, createRegistry } from '../support/registry.js'
 
 const BROKER = ['mcp_describe_tool', 'mcp_execute_tool', 'mcp_search_tools']
 const text = value => ({ type: 'text', text: value })

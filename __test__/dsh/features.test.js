@@ -5,7 +5,8 @@ import { after, test } from 'node:test'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { packagedServer } from '../support/packaged.js'
 import { puppet } from '../support/puppet.js'
-import { createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { createRegistry } from '../support/registry.js'
 
 const host = await createRegistry({
   mcp: {

@@ -5,7 +5,8 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { scratchFolder, until } from '../support/hub.js'
 import { IMAGE, journalOf, puppet } from '../support/puppet.js'
-import { createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { createRegistry } from '../support/registry.js'
 
 const text = value => ({ type: 'text', text: value })
 const journal = join(scratchFolder(), 'journal')

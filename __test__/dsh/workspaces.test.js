@@ -7,7 +7,8 @@ import { after, beforeEach, test } from 'node:test'
 import { authorize, signIn, startOAuthServer } from '../fixtures/oauth-server.js'
 import { until } from '../support/hub.js'
 import { isRunning, journalOf, puppet } from '../support/puppet.js'
-import { addPerson, createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { addPerson, createRegistry } from '../support/registry.js'
 
 const mcpServers = { shared: puppet({ label: 'global' }), broken: { command: 'no-such-command-anywhere' } }
 const host = await createRegistry({

@@ -5,7 +5,8 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { until } from '../support/hub.js'
 import { puppet } from '../support/puppet.js'
-import { createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { createRegistry } from '../support/registry.js'
 
 const { Service } = await importHost('cordis')
 const { NamedEntries, ScopedLayers } = await importHost('dsh-scope')

@@ -6,19 +6,11 @@
 //   const { text } = await agent.call('mcp__demo__echo', { text: 'hi' })
 
 import { randomUUID } from 'node:crypto'
-import { createRequire } from 'node:module'
-import { pathToFileURL } from 'node:url'
 import * as mcpNative from '../../lib/index.js'
+import { importHost } from './host.js'
 import { createHome } from './home.js'
 
 process.env.BROWSER = 'none'
-
-const { resolve } = createRequire(new URL('../host/', import.meta.url))
-
-/** One of dsh's own packages, by the part of its name after `@deepseek-ai/`. */
-export function importHost(name) {
-  return import(pathToFileURL(resolve(`@deepseek-ai/${name}`)))
-}
 
 const { Context } = await importHost('cordis')
 const { createScope } = await importHost('dsh-scope')

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { scriptedServer } from '../fixtures/scripted/index.js'
-import { createRegistry, importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
+import { createRegistry } from '../support/registry.js'
 
 const ODD_NAMES = ['files.read', 'files/read', '查询', 'wave👋', 'x'.repeat(70), 'plain-name']
 const LONG_TEXT = '汉字😀\n'.repeat(40_000)

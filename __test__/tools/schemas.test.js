@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { after, test } from 'node:test'
 import { scriptedServer } from '../fixtures/scripted/index.js'
 import { createHub } from '../support/hub.js'
-import { importHost } from '../support/registry.js'
+import { importHost } from '../support/host.js'
 import { createRandom } from './random.js'
 import { compile, isWellFormed } from './validator.js'
 

@@ -12,7 +12,8 @@ const PREPARED = {
   text: JSON.stringify(text(LINE.repeat(8e6 / Buffer.byteLength(LINE)))),
 }
 const inputSchema = { type: 'object', properties: { text: { type: 'string' } } }
-const tools = ['echo', 'rows', 'text'].map(name => ({ name, description: name, inputSchema, annotations: { readOnlyHint: true } }))
+const annotations = { readOnlyHint: true }
+const tools = ['echo', 'rows', 'text'].map(name => ({ name, description: name, inputSchema, annotations }))
 
 const RESULTS = {
   initialize: ({ protocolVersion }) =>
@@ -21,10 +22,12 @@ const RESULTS = {
   'tools/call': ({ name, arguments: args }) => PREPARED[name] ?? JSON.stringify(text(args.text)),
 }
 
+const NOT_FOUND = '"error":{"code":-32601,"message":"Method not found"}'
+
 function answer(request) {
   const { id, method, params } = JSON.parse(request)
   if (id === undefined) return undefined
-  const outcome = RESULTS[method] ? `"result":${RESULTS[method](params)}` : '"error":{"code":-32601,"message":"Method not found"}'
+  const outcome = RESULTS[method] ? `"result":${RESULTS[method](params)}` : NOT_FOUND
   return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${outcome}}\n`
 }
 

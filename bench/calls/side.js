@@ -6,7 +6,8 @@ import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { scratchFolder, until, writeFile } from '../../__test__/support/hub.js'
-import { bareHost, importHost } from '../lib/host.js'
+import { importHost } from '../../__test__/support/host.js'
+import { bareHost } from '../lib/host.js'
 import { WORKLOADS } from './workloads.js'
 
 const [side, workload, url] = process.argv.slice(2)

@@ -1,10 +1,5 @@
 /** dsh's real tool registry with nothing else loaded, so that both clients meet the same host. */
-import { createRequire } from 'node:module'
-import { pathToFileURL } from 'node:url'
-
-const { resolve } = createRequire(new URL('../../__test__/host/', import.meta.url))
-
-export const importHost = name => import(pathToFileURL(resolve(`@deepseek-ai/${name}`)))
+import { importHost } from '../../__test__/support/host.js'
 
 export async function bareHost(home) {
   const { Context } = await importHost('cordis')

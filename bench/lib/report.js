@@ -25,5 +25,6 @@ export function printTable(title, header, rows) {
 }
 
 export function printMachine() {
-  console.log(`${cpus()[0].model}, ${availableParallelism()} cores, ${process.platform} ${process.arch}, Node ${process.version}`)
+  const { platform, arch, version } = process
+  console.log(`${cpus()[0].model}, ${availableParallelism()} cores, ${platform} ${arch}, Node ${version}`)
 }

@@ -3,10 +3,13 @@ import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 
 const VERBS = ['create', 'list', 'get', 'update', 'delete', 'search', 'export', 'move', 'share', 'archive']
-const NOUNS = ['issue', 'invoice', 'calendar event', 'file', 'message', 'customer', 'build', 'photo', 'order', 'note', 'route']
+const NOUNS = [
+  'issue', 'invoice', 'calendar event', 'file', 'message', 'customer', 'build', 'photo', 'order', 'note', 'route',
+]
 
 function schema(depth) {
-  const properties = { id: { type: 'string', format: 'uuid' }, bytes: { anyOf: [{ type: 'integer' }, { type: 'null' }] } }
+  const bytes = { anyOf: [{ type: 'integer' }, { type: 'null' }] }
+  const properties = { id: { type: 'string', format: 'uuid' }, bytes }
   return { type: 'object', properties: depth > 1 ? { ...properties, child: schema(depth - 1) } : properties }
 }
 
@@ -17,9 +20,11 @@ function tool(index, depth) {
 }
 
 const RESULTS = {
-  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'scale', version: '1' } }),
+  initialize: ({ protocolVersion }) =>
+    ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'scale', version: '1' } }),
   'tools/list': (_, [count, depth]) => ({ tools: Array.from({ length: count }, (_item, index) => tool(index, depth)) }),
-  'tools/call': params => ({ content: [{ type: 'text', text: 'ten bytes\n'.repeat((params.arguments.bytes ?? 10) / 10) }] }),
+  'tools/call': ({ arguments: { bytes = 10 } }) =>
+    ({ content: [{ type: 'text', text: 'ten bytes\n'.repeat(bytes / 10) }] }),
 }
 
 const server = createServer(async (request, response) => {

@@ -15,5 +15,6 @@ const importedAt = performance.now()
 await ctx.plugin(plugin, { undermind: false })
 const appliedAt = performance.now()
 await until(() => ctx.tools.get('mcp_auth'), 'the plugin to be mounted')
-console.log(JSON.stringify({ importMs: importedAt - startedAt, applyMs: appliedAt - importedAt, bytes: memory() - before }))
+const bytes = memory() - before
+console.log(JSON.stringify({ importMs: importedAt - startedAt, applyMs: appliedAt - importedAt, bytes }))
 await ctx.fiber.dispose()
