@@ -29,10 +29,10 @@ async function time(work, repeats = 1) {
   return median(samples)
 }
 
-async function call(caller, ...args) {
-  const result = await caller.call(...args)
-  assert.ok(!result.isError, result.text)
-  return result
+async function call(agent, name, args = {}, extra = {}) {
+  const { text } = await agent.call(name, args, extra)
+  const whole = args.bytes ? `a result of ${args.bytes} bytes` : 'ten bytes'
+  assert.ok(text.includes(name === 'mcp_search_tools' ? '"signature"' : whole), text.slice(-300))
 }
 
 /** Gives `measure` a registry with one agent, and the time until that agent's first request was ready. */

@@ -11,9 +11,11 @@ const PREPARED = {
   rows: JSON.stringify({ ...text('10000 rows'), structuredContent: { rows } }),
   text: JSON.stringify(text(LINE.repeat(8e6 / Buffer.byteLength(LINE)))),
 }
+PREPARED.app = PREPARED.text
 const inputSchema = { type: 'object', properties: { text: { type: 'string' } } }
 const annotations = { readOnlyHint: true }
-const tools = ['echo', 'rows', 'text'].map(name => ({ name, description: name, inputSchema, annotations }))
+const tool = name => ({ name, description: name, inputSchema, annotations })
+const tools = [...['echo', 'rows', 'text'].map(tool), { ...tool('app'), _meta: { ui: { resourceUri: 'ui://app' } } }]
 
 const RESULTS = {
   initialize: ({ protocolVersion }) =>

@@ -8,5 +8,6 @@ export const WORKLOADS = {
   'small stdio call': { ...small, transport: 'stdio' },
   '10,000 structured rows': { ...large, transport: 'http', tool: 'rows' },
   '8 MB of text over stdio': { ...large, transport: 'stdio', tool: 'text' },
+  'the same from a tool with an App': { ...large, transport: 'stdio', tool: 'app' },
   '10,000 rows to a program': { ...large, transport: 'http', tool: 'rows', program: true },
 }
