@@ -40,6 +40,11 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// A fault of a whole file, whose error already says where.
+    pub fn in_file(file: PathBuf, error: Error) -> Self {
+        Self { id: None, name: None, file, line: None, error }
+    }
+
     pub(super) fn new(file: &Path, line: Option<u32>, name: Option<&str>, mut error: Error) -> Self {
         if let Some(name) = name {
             error.message = format!("server \"{name}\": {}", error.message);
@@ -91,7 +96,7 @@ impl Config {
         let mut layer = Layer::load(&own, Some(workspace))?;
         let last_good = |error| Layer {
             entries: last.entries.iter().filter(|entry| entry.file.as_ref() == Some(&shared)).cloned().collect(),
-            problems: vec![Problem { id: None, name: None, file: shared.clone(), line: None, error }],
+            problems: vec![Problem::in_file(shared.clone(), error)],
             exclude: last.exclude.clone(),
             disabled: last.disabled.clone(),
             ..Layer::default()

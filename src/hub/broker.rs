@@ -266,12 +266,8 @@ impl Offer {
 
     fn hidden_instructions<'a>(&self, matches: impl Iterator<Item = &'a Offered>) -> Option<Vec<Instructions>> {
         let hidden = matches.map(|offered| &offered.source).filter(|source| !self.is_direct(source));
-        let given: IndexMap<_, _> = hidden
-            .filter_map(|source| {
-                Some((&source.entry.name, source.stock.catalog.listing.instructions.as_deref()?.trim()))
-            })
-            .filter(|(_, text)| !text.is_empty())
-            .collect();
+        let given: IndexMap<_, _> =
+            hidden.filter_map(|source| Some((&source.entry.name, source.instructions()?))).collect();
         let share = INSTRUCTION_BYTES.checked_div(given.len())?;
         let cut = |(server, text): (&String, _)| Instructions { server: server.clone(), text: excerpt(text, share) };
         Some(given.into_iter().map(cut).collect())

@@ -11,7 +11,7 @@ use super::Hub;
 use super::offer::Source;
 use super::requester::Requester;
 use super::scope::Target;
-use super::server::{Role, Server};
+use super::server::Server;
 use crate::entry::{Entry, MIN_TIMEOUT_MS, Rule};
 use crate::error::{Code, Error, Result};
 use crate::log::Log;
@@ -144,7 +144,7 @@ impl Hub {
         let scopes = self.scopes.lock();
         let owners = scopes
             .visible(workspace)
-            .filter(|server| server.role != Role::CardsOnly && name.starts_with(&public_name(&server.entry(), "")));
+            .filter(|server| server.offers_tools() && name.starts_with(&public_name(&server.entry(), "")));
         owners.min_by_key(|server| server.gate.is_some()).filter(|server| server.stock().is_none()).cloned()
     }
 

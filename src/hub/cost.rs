@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::offer::{Offer, definition_bytes};
+use super::offer::{Offer, total_bytes};
 use super::scope::Place;
 use super::{Hub, broker};
 use crate::error::Result;
@@ -29,10 +29,9 @@ impl Hub {
     pub async fn cost(self: &Arc<Self>, input: Place) -> Result<Cost> {
         let offer = self.offer(input.workspace.as_deref()).await?;
         let direct_tools = offer.tools.values().filter(|offered| offer.is_direct(&offered.source)).count();
-        let all_bytes: usize = offer.tools.iter().map(|(name, offered)| definition_bytes(name, &offered.tool)).sum();
         Ok(Cost {
             tokens: tokens(offer.request_bytes()),
-            tokens_if_direct: tokens(all_bytes),
+            tokens_if_direct: tokens(total_bytes(&offer.tools)),
             direct_tools,
             hidden_tools: offer.tools.len() - direct_tools,
         })
@@ -43,9 +42,9 @@ impl Offer {
     /// The size of the definitions that the model is sent: those of the direct tools, and the broker's.
     pub(super) fn request_bytes(&self) -> usize {
         let direct = self.tools.iter().filter(|(_, offered)| self.is_direct(&offered.source));
-        let direct = direct.map(|(name, offered)| definition_bytes(name, &offered.tool));
         let broker = self.brokered.then(|| broker::definitions(self)).into_iter().flatten();
-        direct.chain(broker.map(|tool| tool.name.len() + tool.description.len() + tool.parameters.len())).sum()
+        total_bytes(direct)
+            + broker.map(|tool| tool.name.len() + tool.description.len() + tool.parameters.len()).sum::<usize>()
     }
 }
 

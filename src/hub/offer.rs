@@ -73,6 +73,10 @@ impl Source {
         }
     }
 
+    pub fn instructions(&self) -> Option<&str> {
+        self.stock.catalog.listing.instructions.as_deref().map(str::trim).filter(|text| !text.is_empty())
+    }
+
     fn always_loads(&self) -> bool {
         self.server.role != Role::Ours || self.entry.spec.always_load == Some(true)
     }
@@ -115,11 +119,10 @@ impl Offer {
                 }
             }
         }
-        let bytes = || tools.iter().map(|(name, offered)| definition_bytes(name, &offered.tool)).sum::<usize>();
         let wanted = match on_demand {
             OnDemand::On => true,
             OnDemand::Off => false,
-            OnDemand::Auto => tools.len() > MAX_DIRECT_TOOLS || bytes() > MAX_DIRECT_BYTES,
+            OnDemand::Auto => tools.len() > MAX_DIRECT_TOOLS || total_bytes(&tools) > MAX_DIRECT_BYTES,
         };
         let brokered = wanted && tools.values().any(|offered| !offered.source.always_loads());
         Self { serial, sources, tools, brokered, search: SearchIndex::default(), on_demand, displaced }
@@ -144,6 +147,10 @@ impl Offer {
 /// What a tool adds to each model request.
 pub fn definition_bytes(name: &str, tool: &Tool) -> usize {
     name.len() + tool.description.len() + tool.parameters.len()
+}
+
+pub fn total_bytes<'a>(tools: impl IntoIterator<Item = (&'a String, &'a Offered)>) -> usize {
+    tools.into_iter().map(|(name, offered)| definition_bytes(name, &offered.tool)).sum()
 }
 
 impl Hub {

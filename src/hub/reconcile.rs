@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::server::{Gate, Role, Server, Wanted};
 use crate::config::{self, Layer, Problem};
 use crate::entry::Entry;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// One scope as its files now describe it.
 struct Plan {
@@ -182,10 +182,4 @@ fn claims_name(entry: &Entry) -> bool {
 
 fn global_conflict(name: &str) -> Gate {
     Gate::Conflict(format!("A global MCP server is already named \"{name}\""))
-}
-
-impl Problem {
-    pub(super) fn in_file(file: PathBuf, error: Error) -> Self {
-        Self { id: None, name: None, file, line: None, error }
-    }
 }

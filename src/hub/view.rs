@@ -199,10 +199,7 @@ fn in_builtin_order(schema: &RawValue) -> Option<String> {
 fn instructions(offer: &Offer) -> Vec<Instructions> {
     let ours = offer.sources.iter().filter(|source| source.server.role == Role::Ours);
     let direct = ours.filter(|source| offer.is_direct(source) || source.stock.catalog.tools.is_empty());
-    let given: Vec<_> = direct
-        .filter_map(|source| Some((&source.entry.name, source.stock.catalog.listing.instructions.as_deref()?.trim())))
-        .filter(|(_, text)| !text.is_empty())
-        .collect();
+    let given: Vec<_> = direct.filter_map(|source| Some((&source.entry.name, source.instructions()?))).collect();
     let share = MAX_INSTRUCTION_BYTES.min(MAX_ALL_INSTRUCTION_BYTES / given.len().max(1));
     given
         .into_iter()

@@ -116,7 +116,7 @@ impl Config {
                     let source =
                         Source::new(Some(client), &file, workspace.filter(|_| pattern.starts_with("project/")));
                     let unreadable = |error| {
-                        let problem = Problem { id: None, name: None, file: file.clone(), line: None, error };
+                        let problem = Problem::in_file(file.clone(), error);
                         vec![Source { problems: vec![problem], ..source.clone() }]
                     };
                     sources.extend(self.read_source(source.clone(), Some(client), &folders).unwrap_or_else(unreadable));
