@@ -1,31 +1,21 @@
 /** Tool calls through `ctx.tools.execute`, beside the built-in client. An argument keeps the workloads that hold it. */
 import assert from 'node:assert/strict'
-import { fork } from 'node:child_process'
-import { once } from 'node:events'
 import { WORKLOADS } from './calls/workloads.js'
+import { sampleOf, startServer } from './lib/child.js'
 import { MEGABYTE, figure, medians, printMachine, printTable } from './lib/report.js'
 
 const ROUNDS = 5
 const SIDES = ['built-in', 'native', 'floor']
+const SIDE = new URL('calls/side.js', import.meta.url)
 
-const start = (script, ...args) => fork(new URL(`calls/${script}`, import.meta.url), args)
-
-async function measure(...args) {
-  const child = start('side.js', ...args)
-  let sample
-  child.on('message', message => (sample = message))
-  const [code] = await once(child, 'close')
-  assert.equal(code, 0, `${args[0]} failed`)
-  return sample
-}
-
-const server = start('server.js', 'http')
-const [url] = await once(server, 'message')
+const { url, stop } = await startServer(new URL('calls/server.js', import.meta.url), 'http')
 const rows = []
 for (const workload of Object.keys(WORKLOADS).filter(name => name.includes(process.argv[2] ?? ''))) {
   const samples = Object.fromEntries(SIDES.map(side => [side, []]))
   for (let round = 0; round < ROUNDS; round++) {
-    for (const side of round % 2 ? SIDES.toReversed() : SIDES) samples[side].push(await measure(side, workload, url))
+    for (const side of round % 2 ? SIDES.toReversed() : SIDES) {
+      samples[side].push(await sampleOf(SIDE, side, workload, url))
+    }
     assert.equal(samples.native[round].data, samples['built-in'][round].data, `${workload}: the data differ`)
   }
   const [theirs, ours, floor] = SIDES.map(side => medians(samples[side]))
@@ -40,7 +30,7 @@ for (const workload of Object.keys(WORKLOADS).filter(name => name.includes(proce
     both(side => side.stallMs),
   ])
 }
-server.disconnect()
+stop()
 
 printMachine()
 printTable(

@@ -2,12 +2,11 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { monitorEventLoopDelay } from 'node:perf_hooks'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { scratchFolder, until, writeFile } from '../../__test__/support/hub.js'
 import { importHost } from '../../__test__/support/host.js'
 import { bareHost } from '../lib/host.js'
+import { meter } from '../lib/meter.js'
 import { WORKLOADS } from './workloads.js'
 
 const [side, workload, url] = process.argv.slice(2)
@@ -68,22 +67,7 @@ function delivered({ content, value }) {
 await SIDES[side]()
 await until(() => ctx.tools.get(name), 'the tool to be registered')
 await run(warmUp)
-
-const stalls = monitorEventLoopDelay({ resolution: 1 })
-stalls.enable()
-await sleep(5)
-const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()]
-await run(calls)
-const [wall, { user, system }] = [performance.now() - startedAt, process.cpuUsage(cpuBefore)]
-await sleep(5)
-stalls.disable()
-
-process.send({
-  wallMs: wall / calls,
-  cpuMs: (user + system) / 1000 / calls,
-  peakBytes: process.resourceUsage().maxRSS * 1024,
-  stallMs: stalls.max / 1e6,
-  data: createHash('sha256').update(delivered(await call())).digest('hex'),
-})
+const figures = await meter(calls, run)
+process.send({ ...figures, data: createHash('sha256').update(delivered(await call())).digest('hex') })
 await ctx.fiber.dispose()
 process.disconnect()
