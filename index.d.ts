@@ -6,7 +6,7 @@ export declare class NativeHub {
   /** `options` is a `HubOptions`, and each event a `HubEvent`. The listener does not keep the process alive. */
   constructor(options: string, onEvent: (arg: string) => void)
   /** Runs one of `Operations`. The caller chooses `id`, which names the request in events and to `cancel`. */
-  request(id: number, operation: string, input: string, agent?: string | undefined | null): Promise<string>
+  request(id: number, operation: string, input: string, agent?: string | undefined | null): Promise<[json: string, buffers: Uint8Array[]]>
   cancel(id: number): void
   /** Answers the `ask` event `id`. `null` means that nobody can. */
   answer(id: number, answer: string): void

@@ -50,10 +50,10 @@ export interface Operations {
   listApps: { input: Place, output: AppList }
   findApp: { input: FindApp, output: AppTool | null }
   openApp: { input: OpenApp, output: OpenedApp }
-  appRequest: { input: AppRequest, output: string }
+  appRequest: { input: AppRequest, output: Binary }
   setAppState: { input: SetAppState, output: null }
   keepAppResult: { input: KeepAppResult, output: null }
-  appResult: { input: OfAppCard, output: string | null }
+  appResult: { input: FindAppResult, output: Binary | null }
   setAppContext: { input: SetAppContext, output: string | null }
   takeAppContext: { input: InConversation, output: Array<AppContext> }
   checkAppLink: { input: AppLink, output: string }
@@ -215,11 +215,9 @@ retrying: boolean,
  */
 warning: string | null, };
 
-export type Block = { "type": "text", text: string, } | { "type": "image",
-/**
- * Base64.
- */
-data: string, mimeType: string, };
+export type Binary = Uint8Array;
+
+export type Block = { "type": "text", text: string, } | { "type": "image", data: Binary, mimeType: string, };
 
 export type Broker = { definitions: Array<Definition>,
 /**
@@ -227,9 +225,9 @@ export type Broker = { definitions: Array<Definition>,
  */
 readOnly: { [key in string]: boolean }, };
 
-export type CallOutput = "model" | "modelWithImages" | "program" | "programWithImages" | "raw";
+export type CallOutput = "model" | "program" | "raw";
 
-export type CallReply = { isError: boolean, blocks: Array<Block>, json?: string,
+export type CallReply = { isError: boolean, blocks: Array<Block>, json?: Binary,
 /**
  * JSON text from which the browser shows the tool's App, if it has one.
  */
@@ -247,7 +245,11 @@ arguments: string, workspace?: string,
 /**
  * A person has agreed to this call, as an `ask` rule demands.
  */
-approved?: boolean, output: CallOutput, };
+approved?: boolean, output: CallOutput,
+/**
+ * The caller has a row in which to show the tool's App.
+ */
+card?: boolean, };
 
 export type Callback = {
 /**
@@ -372,6 +374,12 @@ export type FindApp = {
  */
 name: string, workspace?: string, };
 
+export type FindAppResult = { card: AppCard,
+/**
+ * The `resultKey` in the call's card, if it has one.
+ */
+key?: string, };
+
 export type FindImports = {
 /**
  * Also looks for the servers that other clients have for this workspace.
@@ -417,10 +425,6 @@ export type GetPrompt = {
  * The server's own name for it.
  */
 prompt: string, arguments?: { [key in string]: string },
-/**
- * Whether the model takes images.
- */
-images?: boolean,
 /**
  * An id, or a name as seen from `workspace`.
  */
@@ -670,8 +674,6 @@ assertionEnv?: string,
  */
 assertionFile?: string, idpIssuer?: string, idpTokenEndpoint?: string, idpClientId?: string, idpClientSecretEnv?: string, requestTimeoutMs?: number, loginTimeoutMs?: number, };
 
-export type OfAppCard = { card: AppCard, };
-
 export type OfferedPrompt = { server: string,
 /**
  * As the server listed it.
@@ -745,13 +747,9 @@ export type Progress = { progress: number, total: number | null, message: string
 
 export type PromptMessage = { role: string, blocks: Array<Block>, };
 
-export type Question = { "kind": "variables", names: Array<string>, } | { "kind": "elicitation", request: number, server: string, params: JsonValue, } | { "kind": "sampling", request: number, server: string, params: JsonValue, };
+export type Question = { "kind": "variables", names: Array<string>, } | { "kind": "elicitation", request: number, server: string, params: JsonValue, } | { "kind": "sampling", request: number, server: string, params: JsonValue, } | { "kind": "images", request: number, };
 
 export type ReadResource = { uri: string,
-/**
- * Whether the model takes images.
- */
-images?: boolean,
 /**
  * An id, or a name as seen from `workspace`.
  */

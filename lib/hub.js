@@ -23,6 +23,7 @@ import { loadNative } from './native.js'
  * @property {(cancel: () => void) => void} [onTask] The server has made the call a task, so it may take long.
  * @property {InputHandler} [elicit]
  * @property {InputHandler} [sample]
+ * @property {() => Promise<boolean>} [takesImages] Asked when a result may hold one. Otherwise images go to files.
  */
 
 /** @type {RequestContext} */
@@ -82,10 +83,10 @@ export class Hub {
     const cancel = () => this.#native.cancel(id)
     this.#requests.set(id, context)
     signal?.addEventListener('abort', cancel)
-    const text = await pending
+    const [json, buffers] = await pending
     signal?.removeEventListener('abort', cancel)
     this.#requests.delete(id)
-    const reply = JSON.parse(text)
+    const reply = decode(json, buffers)
     if (reply.Err) throw new HubError(reply.Err)
     return reply.Ok
   }
@@ -134,6 +135,7 @@ export class Hub {
   async #ask(question, signal) {
     if (question.kind === 'variables') return this.#listeners.variables?.(question.names)
     const context = this.#requests.get(question.request)
+    if (question.kind === 'images') return context?.takesImages?.()
     const handler = question.kind === 'elicitation' ? context?.elicit : context?.sample
     return handler?.(question.server, question.params, signal)
   }
@@ -142,4 +144,18 @@ export class Hub {
 /** @param {unknown} value */
 function encode(value) {
   return JSON.stringify(value ?? null)
+}
+
+/**
+ * @param {string} json
+ * @param {Uint8Array[]} buffers What `json` refers to by index.
+ */
+function decode(json, buffers) {
+  if (buffers.length === 0) return JSON.parse(json)
+  return JSON.parse(json, (_key, value) => buffers[value?.$buffer] ?? value)
+}
+
+/** @param {import('../types.js').Binary} bytes UTF-8. */
+export function textOfBinary(bytes) {
+  return new TextDecoder().decode(bytes)
 }

@@ -21,6 +21,7 @@ mod fence;
 mod net;
 mod store;
 
+mod binary;
 mod clock;
 mod digest;
 mod entry;

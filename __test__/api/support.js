@@ -13,11 +13,11 @@ const { WebServer } = await importHost('dsh-host-webserver')
 export const API = '/mcp-manager/api'
 
 /** `connection` stands in for the host's login; `{}` is a host with none. The rest is `createRegistry`'s. */
-export async function startApi(t, { connection = {}, prepare, ...options } = {}) {
+export async function startApi(t, { connection = {}, services, prepare, ...options } = {}) {
   const workspaces = []
   const host = await createRegistry({
     ...options,
-    services: { ...(connection && { connection }), workspaceRegistry: { list: () => workspaces } },
+    services: { ...services, ...(connection && { connection }), workspaceRegistry: { list: () => workspaces } },
     async prepare(starting) {
       await starting.ctx.plugin(WebServer, { host: '127.0.0.1', port: 0 })
       await prepare?.(starting)

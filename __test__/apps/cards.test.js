@@ -163,6 +163,18 @@ test('an App saves its state while it is torn down, whoever closes it, and gets 
   }
 })
 
+test("a result too large for dsh's log reaches its App whole, also after a reload", async () => {
+  const long = await run('mcp__notes__long', { text: '"长"\n' })
+  const isWhole = async () => {
+    const { content } = await notified(await appIn(long), 'tool-result')
+    return content[0].text === '"长"\n'.repeat(200_000)
+  }
+  assert.ok(await isWhole())
+  await page.reload()
+  await long.waitFor()
+  assert.ok(await isWhole())
+})
+
 test('an App hears that its call failed, or was stopped', async () => {
   const failed = await run('mcp__notes__fail')
   await failed.getByRole('button', { name: /the note is locked/ }).waitFor()

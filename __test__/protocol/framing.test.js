@@ -7,7 +7,10 @@ import { DIALECTS, connect, named } from './support.js'
 
 const MIB = 1 << 20
 const reply = (id, result) => JSON.stringify({ jsonrpc: '2.0', id, result })
-const raw = (hub, tool, text = '{}') => hub.call({ tool: `mcp__demo__${tool}`, arguments: text, output: 'raw' })
+async function raw(hub, tool, text = '{}') {
+  const { json } = await hub.call({ tool: `mcp__demo__${tool}`, arguments: text, output: 'raw' })
+  return { json: json.toString() }
+}
 
 /** Writes until the reader gives up, and tells how much that took. */
 async function flood(stream) {

@@ -111,10 +111,11 @@ export function text(body, name) {
 /**
  * @param {import('node:http').ServerResponse} response
  * @param {number} status
- * @param {unknown} value
+ * @param {unknown} value Bytes are JSON already.
  */
 export function sendJson(response, status, value) {
-  send(response, status, { 'content-type': 'application/json; charset=utf-8' }, JSON.stringify(value ?? null))
+  const json = value instanceof Uint8Array ? value : JSON.stringify(value ?? null)
+  send(response, status, { 'content-type': 'application/json; charset=utf-8' }, json)
 }
 
 /**

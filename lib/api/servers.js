@@ -63,10 +63,15 @@ export function serverRoutes(plugin) {
       const json = typeof body.arguments === 'string' ? body.arguments : JSON.stringify(body.arguments ?? {})
       const approved = body.approved === true
       const call = { tool: text(body, 'name'), arguments: json, workspace: query.workspace, approved }
-      const { isError, blocks } = await hub.call({ ...call, output: 'modelWithImages' }, { signal })
-      return { isError, blocks }
+      const { isError, blocks } = await hub.call({ ...call, output: 'model' }, { signal, takesImages: async () => true })
+      return { isError, blocks: blocks.map(asJsonBlock) }
     },
   }
+}
+
+/** @param {import('../../types.js').Block} block */
+function asJsonBlock(block) {
+  return block.type === 'image' ? { ...block, data: Buffer.from(block.data).toString('base64') } : block
 }
 
 /**

@@ -1,7 +1,7 @@
 // A server's prompt as a command: `/mcp__server__prompt first "second value" name=third`.
 
 import { createMessage, workspaceOf } from '../host/agent.js'
-import { takesImages, toContent } from '../host/images.js'
+import { toContent } from '../host/images.js'
 import { callerOf } from '../input/caller.js'
 
 /** @import { Invocation, Parameter } from './index.js' */
@@ -26,7 +26,6 @@ export async function sendPrompt({ ctx, requireHub }, { server, name, parameters
     workspace: workspaceOf(agent),
     prompt: name,
     arguments: Object.fromEntries(values),
-    images: await takesImages(ctx, agent),
   }, callerOf(ctx, invocation))
 
   // A command can add only a user's message, so a prompt that is a dialogue goes in as its transcript.

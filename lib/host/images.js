@@ -35,7 +35,7 @@ export async function toContent(ctx, blocks) {
       continue
     }
     try {
-      const image = { data: Buffer.from(block.data, 'base64'), mediaType: block.mimeType }
+      const image = { data: block.data, mediaType: block.mimeType }
       content.push({ type: 'image', attachment: await ctx.get('attachments').saveImage(image) })
     } catch (error) {
       content.push({ type: 'text', text: `[An image (${block.mimeType}) could not be attached: ${messageOf(error)}]` })

@@ -4,6 +4,7 @@
 import { codeOf, messageOf } from '../errors.js'
 
 /** @import { CallReply } from '../../types.js' */
+/** @import { RequestContext } from '../hub.js' */
 
 const FOREGROUND_MS = 10_000
 
@@ -13,20 +14,28 @@ const FOREGROUND_MS = 10_000
  * @param {import('./types.js').Context} ctx
  * @param {import('./types.js').Agent} owner
  * @param {string} label
- * @param {(onTask: (cancel: () => void) => void) => Promise<CallReply>} call
+ * @param {RequestContext} caller
+ * @param {(context: RequestContext) => Promise<CallReply>} call
  * @returns {Promise<CallReply>}
  */
-export function withJobForTask(ctx, owner, label, call) {
+export function withJobForTask(ctx, owner, label, caller, call) {
   return new Promise((resolve, reject) => {
     /** @type {NodeJS.Timeout | undefined} */
     let timer
-    const reply = call(cancel => {
-      timer ??= setTimeout(() => {
-        const id = startJob(ctx, owner, label, reply, cancel)
-        const text = `The server is still working, as background job ${id}. You will be told when it ends; `
-          + 'job_output gives its result, and job_kill cancels it.'
-        if (id) resolve({ isError: false, blocks: [{ type: 'text', text }] })
-      }, FOREGROUND_MS)
+    /** @type {string | undefined} */
+    let jobId
+    const reply = call({
+      ...caller,
+      // A job delivers only text, so its images go to files.
+      takesImages: async () => jobId === undefined && (await caller.takesImages?.()) === true,
+      onTask(cancel) {
+        timer ??= setTimeout(() => {
+          jobId = startJob(ctx, owner, label, reply, cancel)
+          const text = `The server is still working, as background job ${jobId}. You will be told when it ends; `
+            + 'job_output gives its result, and job_kill cancels it.'
+          if (jobId) resolve({ isError: false, blocks: [{ type: 'text', text }] })
+        }, FOREGROUND_MS)
+      },
     })
     void reply.then(resolve, reject).then(() => clearTimeout(timer))
   })

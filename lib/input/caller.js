@@ -1,3 +1,4 @@
+import { takesImages } from '../host/images.js'
 import { lazy } from '../lazy.js'
 
 const elicit = lazy(async () => (await import('./elicitation.js')).elicit)
@@ -16,5 +17,6 @@ export function callerOf(ctx, origin) {
     signal: origin.signal,
     elicit: (server, params, signal) => elicit(ctx, { agent, signal }, server, params),
     sample: (server, params, signal) => sample(ctx, { agent, signal }, server, params),
+    takesImages: () => takesImages(ctx, agent),
   }
 }

@@ -3,9 +3,10 @@
 import { codeOf } from '../errors.js'
 import { workspaceOf } from '../host/agent.js'
 import { argumentText } from '../host/arguments.js'
-import { takesImages, toContent } from '../host/images.js'
+import { toContent } from '../host/images.js'
 import { withJobForTask } from '../host/jobs.js'
 import { requireApproval } from '../host/questions.js'
+import { textOfBinary } from '../hub.js'
 import { callerOf } from '../input/caller.js'
 import { failure, success } from './result.js'
 
@@ -34,13 +35,13 @@ export async function callServerTool(plugin, { name, app, standIn }, args, exec)
   const forProgram = exec.parent !== undefined && !relay
   // The built-in client's output schema has no room for a card, and may demand the structured content.
   const needsTree = forProgram || standIn !== undefined
-  const images = await takesImages(ctx, exec.agent)
   /** @type {import('../../types.js').CallRequest} */
   const call = {
     tool: name,
     arguments: argumentText(args, exec),
     workspace: workspaceOf(exec.agent),
-    output: needsTree ? (images ? 'programWithImages' : 'program') : images ? 'modelWithImages' : 'model',
+    output: needsTree ? 'program' : 'model',
+    card: !forProgram,
   }
   // A job delivers only text, later and to the model: no tree and no card.
   const mayBecomeJob = !needsTree && !app
@@ -57,7 +58,7 @@ export async function callServerTool(plugin, { name, app, standIn }, args, exec)
   if (relay) relay.card = reply.card
   const outcome = { content: await toContent(ctx, reply.blocks), card: reply.card }
   if (reply.isError) throw failure(exec, outcome)
-  return success(exec, outcome, reply.json && JSON.parse(reply.json))
+  return success(exec, outcome, reply.json && JSON.parse(textOfBinary(reply.json)))
 }
 
 /**
@@ -69,7 +70,7 @@ export async function callServerTool(plugin, { name, app, standIn }, args, exec)
 function send({ ctx, requireHub }, call, exec, mayBecomeJob) {
   const caller = callerOf(ctx, exec)
   if (!mayBecomeJob || !exec.agent) return requireHub().call(call, caller)
-  return withJobForTask(ctx, exec.agent, call.tool, onTask => requireHub().call(call, { ...caller, onTask }))
+  return withJobForTask(ctx, exec.agent, call.tool, caller, context => requireHub().call(call, context))
 }
 
 /** @param {import('../../types.js').CallRequest} call */

@@ -1,7 +1,7 @@
 // Listing and reading a server's resources for the model.
 
 import { workspaceOf } from '../host/agent.js'
-import { takesImages, toContent } from '../host/images.js'
+import { toContent } from '../host/images.js'
 import { callerOf } from '../input/caller.js'
 import { success, textOf } from './result.js'
 
@@ -18,8 +18,7 @@ import { success, textOf } from './result.js'
  * @param {Execution} exec
  */
 export async function callResourceTool(plugin, method, { server, cursor, uri }, exec) {
-  const images = await takesImages(plugin.ctx, exec.agent)
-  const { blocks } = await send(plugin, server, { method, cursor, uri }, exec, images)
+  const { blocks } = await send(plugin, server, { method, cursor, uri }, exec)
   return success(exec, { content: await toContent(plugin.ctx, blocks) })
 }
 
@@ -31,7 +30,7 @@ export async function callResourceTool(plugin, method, { server, cursor, uri }, 
  * @param {Execution} exec
  */
 export async function resourceText(plugin, server, request, exec) {
-  return textOf((await send(plugin, server, request, exec, false)).blocks)
+  return textOf((await send(plugin, server, request, exec, { takesImages: undefined })).blocks)
 }
 
 /**
@@ -39,13 +38,13 @@ export async function resourceText(plugin, server, request, exec) {
  * @param {string} server
  * @param {ResourceRequest} request
  * @param {Execution} exec
- * @param {boolean} images
+ * @param {import('../hub.js').RequestContext} [overrides]
  */
-function send({ ctx, requireHub }, server, { method, cursor, uri }, exec, images) {
+function send({ ctx, requireHub }, server, { method, cursor, uri }, exec, overrides) {
   const target = { server, workspace: workspaceOf(exec.agent) }
-  const caller = callerOf(ctx, exec)
+  const caller = { ...callerOf(ctx, exec), ...overrides }
   if (method === 'resources/read') {
-    return requireHub().request('readResource', { ...target, uri: /** @type {string} */ (uri), images }, caller)
+    return requireHub().request('readResource', { ...target, uri: /** @type {string} */ (uri) }, caller)
   }
   const operation = method === 'resources/list' ? 'listResources' : 'listResourceTemplates'
   return requireHub().request(operation, { ...target, cursor }, caller)

@@ -1,10 +1,12 @@
 //! What is kept on disk for one card: the App's view state, and a result that the host's log does not hold.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 
+use super::random_key;
 use crate::digest::sha256_hex;
 use crate::error::{Code, Error, Result};
 use crate::store::{self, Record, Store};
@@ -28,11 +30,11 @@ pub struct Card {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
-    json: String,
+struct Saved<'a> {
+    json: Cow<'a, str>,
 }
 
-impl Record for Saved {
+impl Record for Saved<'_> {
     const VERSION: u32 = 1;
 }
 
@@ -47,7 +49,7 @@ impl Cards {
     }
 
     pub async fn state(&self, card: &Card) -> Result<Option<String>> {
-        self.load(STATES, card).await
+        load(self.file(STATES, card)).await
     }
 
     /// `None` clears it.
@@ -56,29 +58,39 @@ impl Cards {
             return Err(Error::new(Code::LimitExceeded, format!("The view state exceeds {MAX_STATE_BYTES} bytes"))
                 .next_step("Save less, or keep it on the server"));
         }
-        self.save(STATES, card, state).await
+        save(self.file(STATES, card), state).await
     }
 
-    pub async fn result(&self, card: &Card) -> Result<Option<String>> {
-        self.load(RESULTS, card).await
+    /// The result that `keep` gave `key` for, or else the one that was set for the card.
+    pub async fn result(&self, card: &Card, key: Option<&str>) -> Result<Option<String>> {
+        load(key.map_or_else(|| self.file(RESULTS, card), |key| self.kept_file(&card.server, key))).await
     }
 
     pub async fn set_result(&self, card: &Card, result: String) -> Result<()> {
-        self.save(RESULTS, card, Some(result)).await
+        save(self.file(RESULTS, card), Some(result)).await
     }
 
-    async fn load(&self, folder: &str, card: &Card) -> Result<Option<String>> {
-        let file = self.file(folder, card);
-        Ok(spawn_blocking(move || store::load::<Saved>(&file)).await??.map(|saved| saved.json))
-    }
-
-    async fn save(&self, folder: &str, card: &Card, json: Option<String>) -> Result<()> {
-        let file = self.file(folder, card);
-        spawn_blocking(move || json.map_or_else(|| store::remove(&file), |json| store::save(&file, &Saved { json })))
-            .await?
+    /// Stores a result under a new key, which stays good in a fork of its conversation. It blocks.
+    pub fn keep(&self, server_id: &str, result: &str) -> Result<String> {
+        let key = random_key()?;
+        store::save(&self.kept_file(server_id, &key), &Saved { json: result.into() })?;
+        Ok(key)
     }
 
     fn file(&self, folder: &str, card: &Card) -> PathBuf {
         self.store.entry_file(folder, &sha256_hex([&card.server, &card.conversation, &card.call]))
     }
+
+    fn kept_file(&self, server_id: &str, key: &str) -> PathBuf {
+        self.store.entry_file(RESULTS, &sha256_hex([server_id, key]))
+    }
+}
+
+async fn load(file: PathBuf) -> Result<Option<String>> {
+    Ok(spawn_blocking(move || store::load::<Saved>(&file)).await??.map(|saved| saved.json.into_owned()))
+}
+
+async fn save(file: PathBuf, json: Option<String>) -> Result<()> {
+    let saved = json.map(|json| Saved { json: json.into() });
+    spawn_blocking(move || saved.map_or_else(|| store::remove(&file), |saved| store::save(&file, &saved))).await?
 }

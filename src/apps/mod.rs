@@ -7,6 +7,7 @@ mod policy;
 mod sandbox;
 mod shown;
 
+use ring::rand::{SystemRandom, generate};
 use serde::Deserialize;
 use tokio::sync::OnceCell;
 
@@ -16,7 +17,7 @@ pub use page::{Page, Presentation};
 pub use policy::{Domains, Policy, check_link};
 pub use shown::Shown;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::Store;
 use sandbox::Sandbox;
 
@@ -62,4 +63,8 @@ impl Apps {
         let sandbox = self.sandbox.get_or_try_init(|| Sandbox::start(self.options.sandbox_port)).await?;
         Ok(sandbox.admit(server_id, uri, policy))
     }
+}
+
+fn random_key() -> Result<String> {
+    Ok(hex::encode(generate::<[u8; 16]>(&SystemRandom::new()).map_err(Error::internal)?.expose()))
 }

@@ -20,11 +20,10 @@ use http::header::{
 };
 use http::{HeaderMap, StatusCode};
 use parking_lot::Mutex;
-use ring::rand::{SystemRandom, generate};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Policy;
+use super::{Policy, random_key};
 use crate::digest::sha256_hex;
 use crate::error::{Code, Error, Result};
 
@@ -52,7 +51,7 @@ impl Sandbox {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
         let site = Arc::new(Site {
             port: listener.local_addr().map_err(cannot_listen)?.port(),
-            key: hex::encode(generate::<[u8; 16]>(&SystemRandom::new()).map_err(Error::internal)?.expose()),
+            key: random_key()?,
             policies: Mutex::default(),
         });
         let routes = Router::new()

@@ -17,6 +17,7 @@ use super::requester::Requester;
 use super::scope::{Place, Target};
 use super::server::{Role, Server};
 use crate::apps::{self, Card, MAX_STATE_BYTES, Page, Presentation, SharedContext};
+use crate::binary::Binary;
 use crate::entry::{Entry, Rule};
 use crate::error::{Code, Error, Result};
 use crate::log::excerpt;
@@ -100,9 +101,11 @@ pub struct AppRequest {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct OfAppCard {
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct FindAppResult {
     card: Card,
+    /// The `resultKey` in the call's card, if it has one.
+    key: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -199,7 +202,7 @@ impl Hub {
     }
 
     /// An App's request to its server. Gives the result as JSON text.
-    pub async fn app_request(self: &Arc<Self>, input: AppRequest, requester: &Requester) -> Result<String> {
+    pub async fn app_request(self: &Arc<Self>, input: AppRequest, requester: &Requester) -> Result<Binary> {
         let AppRequest { card, method, params, approved } = input;
         let server = self.server_of(&card).await?;
         let result = match method.as_str() {
@@ -219,7 +222,7 @@ impl Hub {
                 };
                 self.call(&call, requester).await?.result
             }
-            "tools/list" => return tools_for_apps(&server).await,
+            "tools/list" => return tools_for_apps(&server).await.map(Binary::from),
             method if READING_METHODS.contains(&method) => {
                 // Rebuilt, so that an App cannot pass `_meta` off as ours.
                 let mut params: serde_json::Map<String, Value> = read_params(&params)?;
@@ -228,7 +231,7 @@ impl Hub {
             }
             other => return Err(Error::new(Code::Forbidden, format!("An App may not send {}", excerpt(other, 100)))),
         };
-        Ok(Box::<str>::from(result).into())
+        Ok(result.into())
     }
 
     pub async fn set_app_state(self: &Arc<Self>, SetAppState { card, state }: SetAppState) -> Result<()> {
@@ -240,8 +243,9 @@ impl Hub {
         self.services.apps.cards.set_result(&card, result).await
     }
 
-    pub async fn app_result(self: &Arc<Self>, OfAppCard { card }: OfAppCard) -> Result<Option<String>> {
-        self.services.apps.cards.result(&card).await
+    /// Gives JSON text.
+    pub async fn app_result(self: &Arc<Self>, FindAppResult { card, key }: FindAppResult) -> Result<Option<Binary>> {
+        Ok(self.services.apps.cards.result(&card, key.as_deref()).await?.map(Binary::from))
     }
 
     /// Gives the context as the user is to see it.

@@ -213,7 +213,7 @@ fn check_rule(source: &Source, tool: &Tool, call: &Call) -> Result<()> {
 
 /// A failed tool often quotes the request that failed, with its credentials. A good result is data, and stays whole.
 fn without_secrets(result: Box<RawValue>, log: &Log) -> Box<RawValue> {
-    if !result.get().contains("\"isError\"") || !is_error(&result) {
+    if !is_error(&result) {
         return result;
     }
     RawValue::from_string(log.redact(result.get())).unwrap_or(result)

@@ -56,6 +56,10 @@ pub enum Question {
         server: String,
         params: Value,
     },
+    /// Whether the model behind this request takes images.
+    Images {
+        request: u32,
+    },
 }
 
 pub struct Events {

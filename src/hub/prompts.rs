@@ -10,7 +10,6 @@ use tokio::task::spawn_blocking;
 
 use super::Hub;
 use super::requester::Requester;
-use super::resources::render_content;
 use super::scope::Target;
 use crate::error::Result;
 use crate::session::malformed;
@@ -24,8 +23,6 @@ pub struct GetPrompt {
     /// The server's own name for it.
     pub prompt: String,
     pub arguments: Option<BTreeMap<String, String>>,
-    /// Whether the model takes images.
-    pub images: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -56,8 +53,9 @@ impl Hub {
     pub async fn get_prompt(self: &Arc<Self>, input: GetPrompt, requester: &Requester) -> Result<FilledPrompt> {
         let params = json!({ "name": input.prompt, "arguments": input.arguments.unwrap_or_default() });
         let (_, result) = self.read_from(&input.target, "prompts/get", params, requester).await?;
+        let images = self.may_attach_images(&result, requester).await;
         let renderer = self.services.renderer.clone();
-        spawn_blocking(move || render(&renderer, &result, input.images == Some(true))).await?
+        spawn_blocking(move || render(&renderer, &result, images)).await?
     }
 }
 
@@ -65,7 +63,7 @@ fn render(renderer: &Renderer, result: &RawValue, images: bool) -> Result<Filled
     let sent: Sent = serde_json::from_str(result.get()).map_err(|_| malformed("a prompt has no messages"))?;
     let messages = sent.messages.into_iter().map(|SentMessage { role, content }| {
         let role = role.unwrap_or_else(|| "user".to_owned());
-        Ok(PromptMessage { role, blocks: render_content(renderer, content, images)? })
+        PromptMessage { role, blocks: renderer.render_content(&content, images) }
     });
-    Ok(FilledPrompt { messages: messages.collect::<Result<_>>()? })
+    Ok(FilledPrompt { messages: messages.collect() })
 }

@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::Hub;
 use super::events::{Event, Events, Question};
 use super::server::Server;
 use crate::entry::Entry;
 use crate::session::{Caller, InputRequest, Progress};
+use crate::tools::may_hold_image;
 
 /// A server can report progress far faster than the host's event loop takes it, so after a burst the rest is thinned.
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
@@ -35,6 +37,12 @@ impl Hub {
             events: self.services.events.clone(),
             reported_until: Mutex::new(Instant::now()),
         })
+    }
+
+    /// Whether the images in `result` may be attached. The host looks its model up only if there may be any.
+    pub(super) async fn may_attach_images(&self, result: &RawValue, requester: &Requester) -> bool {
+        let question = Question::Images { request: requester.request };
+        may_hold_image(result) && self.services.events.ask(question).await == Some(Value::Bool(true))
     }
 }
 

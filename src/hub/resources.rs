@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
@@ -12,9 +12,9 @@ use super::requester::Requester;
 use super::scope::Target;
 use super::server::Server;
 use super::skills::Skill;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::session::{READ_TIMEOUT, malformed};
-use crate::tools::{Block, Renderer};
+use crate::tools::Block;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -26,24 +26,17 @@ pub struct ListResources {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReadResource {
     #[serde(flatten)]
     pub target: Target,
     pub uri: String,
-    /// Whether the model takes images.
-    pub images: Option<bool>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ResourceBlocks {
     pub blocks: Vec<Block>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Contents<T> {
-    pub contents: Vec<T>,
 }
 
 impl Hub {
@@ -61,22 +54,15 @@ impl Hub {
 
     /// A file that belongs to one of the server's skills is checked against that skill's manifest first.
     pub async fn read_resource(self: &Arc<Self>, input: ReadResource, by: &Requester) -> Result<ResourceBlocks> {
-        #[derive(Serialize)]
-        #[serde(tag = "type", rename = "resource")]
-        struct Embedded<'a> {
-            resource: &'a RawValue,
-        }
-        let ReadResource { target, uri, images } = input;
+        let ReadResource { target, uri } = input;
         let (server, result) = self.read_from(&target, "resources/read", json!({ "uri": uri }), by).await?;
+        let images = self.may_attach_images(&result, by).await;
         let renderer = self.services.renderer.clone();
         let render = move || {
             if let Some(skill) = Skill::all_of(&server).into_iter().find(|skill| skill.holds(&uri)) {
                 skill.verify(&server, &uri, &result)?;
             }
-            let Contents::<&RawValue> { contents } =
-                serde_json::from_str(result.get()).map_err(|_| malformed("a resource has no contents"))?;
-            let content: Vec<_> = contents.into_iter().map(|resource| Embedded { resource }).collect();
-            render_content(&renderer, content, images == Some(true))
+            renderer.render_resource(&result, images).ok_or_else(|| malformed("a resource has no contents"))
         };
         Ok(ResourceBlocks { blocks: spawn_blocking(render).await?? })
     }
@@ -85,8 +71,7 @@ impl Hub {
         let params = input.cursor.map_or(Value::Null, |cursor| json!({ "cursor": cursor }));
         let (_, page) = self.read_from(&input.target, method, params, by).await?;
         let renderer = self.services.renderer.clone();
-        let render = move || render_content(&renderer, json!([{ "type": "text", "text": page.get() }]), false);
-        Ok(ResourceBlocks { blocks: spawn_blocking(render).await?? })
+        Ok(ResourceBlocks { blocks: spawn_blocking(move || renderer.render_text(page.get())).await? })
     }
 
     /// A request that changes nothing, and so is sent once more if its connection fails.
@@ -114,13 +99,4 @@ impl Hub {
             }
         }
     }
-}
-
-/// Content blocks as a tool's result would show them: bounded, and with what does not fit saved to a file.
-pub(super) fn render_content(renderer: &Renderer, content: impl Serialize, images: bool) -> Result<Vec<Block>> {
-    #[derive(Serialize)]
-    struct AsResult<T> {
-        content: T,
-    }
-    Ok(renderer.render(&to_raw_value(&AsResult { content }).map_err(Error::internal)?, images)?.blocks)
 }

@@ -12,7 +12,6 @@ use tokio::task::spawn_blocking;
 
 use super::Hub;
 use super::requester::Requester;
-use super::resources::Contents;
 use super::scope::Target;
 use super::server::Server;
 use crate::digest::sha256_hex;
@@ -119,7 +118,11 @@ fn refusal(uri: &str, difference: impl Display) -> Error {
 }
 
 fn only_file(result: &RawValue) -> Option<Vec<u8>> {
-    let Contents::<File> { contents } = serde_json::from_str(result.get()).ok()?;
+    #[derive(Deserialize)]
+    struct Contents {
+        contents: Vec<File>,
+    }
+    let Contents { contents } = serde_json::from_str(result.get()).ok()?;
     match <[File; 1]>::try_from(contents).ok()? {
         [File { text: Some(text), .. }] => Some(text.into_bytes()),
         [File { blob, .. }] => BASE64_STANDARD.decode(blob?).ok(),

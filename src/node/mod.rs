@@ -1,34 +1,32 @@
 //! The napi binding, and the only code that knows Node. `lib/hub.js` is its one caller.
 //!
-//! Everything crosses as JSON text, typed by `types.d.ts`. A promise resolves to `{"Ok": …}` or `{"Err": …}`,
-//! because a napi rejection cannot carry our error's code.
+//! Requests, replies and events cross as JSON text, typed by `types.d.ts`.
 
 #[cfg(test)]
 mod declarations;
 mod operations;
+mod reply;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::{AbortHandle, Abortable};
+use napi::Env;
 use napi::bindgen_prelude::{Function, Object};
 use napi::threadsafe_function::ThreadsafeFunctionCallMode;
-use napi::{Env, JsDeferred};
 use napi_derive::napi;
 use parking_lot::Mutex;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::runtime::{Builder, Runtime};
 
+use self::reply::{Promised, Reply};
 use crate::error::{Code, Error, Result};
 use crate::hub::requester::Requester;
 use crate::hub::{Hub, catch_panic};
 
 /// How long a blocking task, such as a name lookup, may hold up the end of the threads.
 const THREAD_LIMIT: Duration = Duration::from_millis(500);
-
-type Resolver = Box<dyn FnOnce(Env) -> napi::Result<String> + Send>;
 
 /// The version of the package that this addon was built for.
 #[napi]
@@ -63,7 +61,7 @@ impl NativeHub {
     }
 
     /// Runs one of `Operations`. The caller chooses `id`, which names the request in events and to `cancel`.
-    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    #[napi(catch_unwind, ts_return_type = "Promise<[json: string, buffers: Uint8Array[]]>")]
     pub fn request<'env>(
         &self,
         env: &'env Env,
@@ -72,8 +70,7 @@ impl NativeHub {
         input: String,
         agent: Option<String>,
     ) -> napi::Result<Object<'env>> {
-        let (deferred, promise) = env.create_deferred()?;
-        let reply = Reply(Some(deferred));
+        let (promised, promise) = Promised::new(env)?;
         let Some((hub, runtime)) = &self.running else { return Ok(promise) };
         let (hub, pending) = (hub.clone(), self.pending.clone());
         let (abort, registration) = AbortHandle::new_pair();
@@ -84,7 +81,7 @@ impl NativeHub {
             let outcome = Abortable::new(work, registration).await;
             pending.lock().remove(&id);
             if let Ok(outcome) = outcome {
-                reply.send(outcome.unwrap_or_else(failure));
+                promised.keep(outcome.unwrap_or_else(Reply::failure));
             }
         });
         Ok(promise)
@@ -108,22 +105,21 @@ impl NativeHub {
     /// Cancels every request, closes every connection and ends the threads.
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
     pub fn dispose<'env>(&mut self, env: &'env Env) -> napi::Result<Object<'env>> {
-        let (deferred, promise) = env.create_deferred()?;
-        let reply = Reply(Some(deferred));
+        let (promised, promise) = Promised::new(env)?;
         self.pending.lock().drain().for_each(|(_, request)| request.abort());
         if let Some((hub, runtime)) = self.running.take() {
             // A runtime cannot end itself, and the event loop must not wait for it.
             std::thread::Builder::new().spawn(move || {
-                let mut reply = Some(reply);
+                let mut promised = Some(promised);
                 runtime.block_on(async {
                     if let Some(late_refreshes) = hub.shutdown().await {
-                        drop(reply.take());
+                        drop(promised.take());
                         late_refreshes.await;
                     }
                     drop(hub);
                 });
                 runtime.shutdown_timeout(THREAD_LIMIT);
-                drop(reply);
+                drop(promised);
             })?;
         }
         Ok(promise)
@@ -138,39 +134,9 @@ impl Drop for NativeHub {
     }
 }
 
-/// Settles its promise whatever becomes of the task that holds it.
-struct Reply(Option<JsDeferred<String, Resolver>>);
-
-impl Reply {
-    fn send(mut self, text: String) {
-        self.settle(|| text);
-    }
-
-    fn settle(&mut self, text: impl FnOnce() -> String) {
-        if let Some(deferred) = self.0.take() {
-            let text = text();
-            deferred.resolve(Box::new(|_| Ok(text)));
-        }
-    }
-}
-
-impl Drop for Reply {
-    fn drop(&mut self) {
-        self.settle(|| failure(Error::new(Code::Cancelled, "The request was cancelled")));
-    }
-}
-
 fn parse<T: DeserializeOwned>(input: &str) -> Result<T> {
     serde_json::from_str(input).map_err(|cause| {
         Error::new(Code::BadRequest, format!("The request is malformed: {cause}"))
             .next_step("Correct it and send it again")
     })
-}
-
-fn success(output: impl Serialize) -> Result<String> {
-    serde_json::to_string(&Ok::<_, ()>(output)).map_err(Error::internal)
-}
-
-fn failure(error: Error) -> String {
-    serde_json::json!({ "Err": error }).to_string()
 }

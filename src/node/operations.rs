@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{parse, success};
+use super::parse;
+use super::reply::Reply;
 use crate::error::{Code, Error, Result};
 use crate::hub::Hub;
 use crate::hub::requester::Requester;
@@ -11,12 +12,12 @@ use crate::hub::requester::Requester;
 /// `name => method + requester` also passes who is asking, for methods that talk to a server.
 macro_rules! operations {
     ($($name:literal => $method:ident $(+ $requester:ident)?,)*) => {
-        pub async fn run(hub: &Arc<Hub>, operation: &str, input: &str, requester: &Requester) -> Result<String> {
+        pub async fn run(hub: &Arc<Hub>, operation: &str, input: &str, requester: &Requester) -> Result<Reply> {
             match operation {
                 // Boxed, so that a small call does not carry the state of the largest operation.
                 $($name => {
                     $(let $requester = requester;)?
-                    success(Box::pin(hub.$method(parse(input)? $(, $requester)?)).await?)
+                    Reply::success(Box::pin(hub.$method(parse(input)? $(, $requester)?)).await?)
                 })*
                 _ => Err(Error::new(Code::NotFound, format!("There is no operation \"{operation}\""))),
             }

@@ -17,7 +17,7 @@ use super::reply::{malformed, tree};
 use super::request::Request;
 use crate::entry::Era;
 use crate::error::{Code, Error, Result};
-use crate::transport::{Fault, Outline, Reply, RpcError, quote};
+use crate::transport::{Fault, Reply, RpcError, quote};
 
 const DEFAULT_POLL: Duration = Duration::from_secs(1);
 const MIN_POLL: Duration = Duration::from_millis(50);
@@ -89,7 +89,7 @@ impl Ongoing {
         let (mut answered, mut polls) = (HashSet::new(), 0);
         loop {
             match (task.status.as_deref(), task.result.take()) {
-                (Some("completed"), Some(json)) => return Ok(Reply { outline: Outline::of(json.get()), json }),
+                (Some("completed"), Some(json)) => return Ok(Reply::new(json)),
                 // The reply that creates a task may leave its outcome to the first poll.
                 (Some("completed" | "failed"), _) if polls == 0 => {}
                 (Some("completed"), None) => return Err(malformed("a completed task has no result").into()),

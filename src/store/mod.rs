@@ -7,7 +7,7 @@ mod tests;
 #[cfg(windows)]
 mod windows;
 
-use std::io::{ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -19,6 +19,8 @@ pub use private::{create_private_dir, create_private_file};
 
 use crate::clock::now_ms;
 use crate::error::{Code, Error, Result};
+
+pub const WRITE_BUFFER_BYTES: usize = 64 * 1024;
 
 /// `$DSH_HOME/storages/mcp-native`. Nothing is created until something is saved.
 #[derive(Clone, Debug)]
@@ -69,7 +71,14 @@ pub fn load<R: Record>(path: &Path) -> Result<Option<R>> {
 }
 
 pub fn save<R: Record>(path: &Path, record: &R) -> Result<()> {
-    write_private(path, &encode(record)?)
+    #[derive(Serialize)]
+    struct Versioned<'a, R> {
+        version: u32,
+        #[serde(flatten)]
+        record: &'a R,
+    }
+
+    replace(path, |file| Ok(serde_json::to_writer(file, &Versioned { version: R::VERSION, record })?))
 }
 
 /// Changes a record under its lock, so that no other process's change is lost.
@@ -85,17 +94,6 @@ pub async fn update<R: Record + Default>(path: &Path, change: impl FnOnce(&mut R
     tokio::task::spawn_blocking(rewrite).await?
 }
 
-fn encode<R: Record>(record: &R) -> Result<Vec<u8>> {
-    #[derive(Serialize)]
-    struct Versioned<'a, R> {
-        version: u32,
-        #[serde(flatten)]
-        record: &'a R,
-    }
-
-    serde_json::to_vec(&Versioned { version: R::VERSION, record }).map_err(Error::internal)
-}
-
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match std::fs::read(path) {
         Ok(bytes) => Ok(Some(bytes)),
@@ -104,13 +102,19 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// Replaces `path` durably: a crash or a full disk leaves the old contents or the new, never a part.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, |file| file.write_all(bytes))
+}
+
+/// Replaces `path` durably: a crash or a full disk leaves the old contents or the new, never a part.
+fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -> std::io::Result<()>) -> Result<()> {
     let folder = folder_of(path);
     create_private_dir(folder)?;
     let write = || {
-        let mut staged = create_private_file(&tempfile::Builder::new(), folder)?;
-        staged.as_file_mut().write_all(bytes)?;
+        let staged = create_private_file(&tempfile::Builder::new(), folder)?;
+        let mut writer = BufWriter::with_capacity(WRITE_BUFFER_BYTES, staged);
+        fill(&mut writer)?;
+        let staged = writer.into_inner()?;
         staged.as_file().sync_all()?;
         move_over(staged, path)
     };

@@ -1,10 +1,12 @@
 //! A model's arguments, made ready for a server. Numbers keep their digits, because nothing is parsed into one.
 
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
-use super::json::{Members, Numbers, normalise};
+use super::json::{Members, Numbers, items, normalise};
 use super::schema::{Items, Object, Scalar, Shape};
 use crate::transport::mend_surrogates;
 
@@ -115,38 +117,39 @@ fn conform_object(json: &str, alternatives: &[Object], rigour: Rigour) -> Confor
         return Ok(None);
     }
     let Some(members) = Members::of(json) else { return Ok(None) };
+    let members: IndexMap<_, _> = members.0.into_iter().collect();
     let outcomes = alternatives.iter().map(|object| conform_members(&members, object, rigour));
     let rank = |outcome: &Conformed| outcome.as_ref().map_or(2, |text| u8::from(text.is_some()));
     outcomes.min_by_key(rank).unwrap_or(Ok(None))
 }
 
-fn conform_members(members: &Members, object: &Object, rigour: Rigour) -> Conformed {
+fn conform_members(members: &IndexMap<Cow<str>, &str>, object: &Object, rigour: Rigour) -> Conformed {
     let is_excused = |shape: &Shape| rigour == Rigour::Lenient && shape.about.default.is_some();
-    let is_missing = |name: &&String| !members.0.contains_key(*name) && !is_excused(&object.properties[*name]);
+    let is_missing = |name: &&String| !members.contains_key(name.as_str()) && !is_excused(&object.properties[*name]);
     if let Some(name) = object.required.iter().find(is_missing) {
         return Err(Fault::new("is missing").inside(name));
     }
-    let conform_member = |(name, value): (&String, &&RawValue)| match object.properties.get(name) {
-        Some(shape) => conform(value.get(), shape, rigour).map_err(|fault| fault.inside(name)),
+    let conform_member = |(name, value): (&Cow<str>, &&str)| match object.properties.get(&**name) {
+        Some(shape) => conform(value, shape, rigour).map_err(|fault| fault.inside(name)),
         None if rigour == Rigour::Exact && object.is_closed() => Err(Fault::new("is not expected").inside(name)),
         None => Ok(None),
     };
-    let changes: Vec<_> = members.0.iter().map(conform_member).collect::<Result<_, _>>()?;
+    let changes: Vec<_> = members.iter().map(conform_member).collect::<Result<_, _>>()?;
     Ok(changes.iter().any(Option::is_some).then(|| {
-        let member = |((name, value), change): ((&String, &&RawValue), &Option<String>)| {
-            format!("{}:{}", Value::from(name.as_str()), change.as_deref().unwrap_or(value.get()))
+        let member = |((name, value), change): ((&Cow<str>, &&str), &Option<String>)| {
+            format!("{}:{}", Value::from(&**name), change.as_deref().unwrap_or(value))
         };
-        format!("{{{}}}", members.0.iter().zip(&changes).map(member).collect::<Vec<_>>().join(","))
+        format!("{{{}}}", members.iter().zip(&changes).map(member).collect::<Vec<_>>().join(","))
     }))
 }
 
 fn conform_array(json: &str, shape: &Shape, rigour: Rigour) -> Conformed {
-    let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
+    let items: Vec<_> = items(json).into_iter().flatten().collect();
     let changes: Vec<_> = (items.iter().enumerate())
-        .map(|(index, item)| conform(item.get(), shape, rigour).map_err(|fault| fault.inside(index)))
+        .map(|(index, item)| conform(item, shape, rigour).map_err(|fault| fault.inside(index)))
         .collect::<Result<_, _>>()?;
     Ok(changes.iter().any(Option::is_some).then(|| {
-        let texts = items.iter().zip(&changes).map(|(item, change)| change.as_deref().unwrap_or(item.get()));
+        let texts = items.iter().zip(&changes).map(|(item, change)| change.as_deref().unwrap_or(item));
         format!("[{}]", texts.collect::<Vec<_>>().join(","))
     }))
 }

@@ -104,7 +104,7 @@ impl Tool {
         let json = normalise(raw.get(), Numbers::Finite);
         let members = Members::of(&json).ok_or("The definition is not a JSON object.")?;
         let name: String = members.get("name").filter(|name: &String| !name.is_empty()).ok_or("It has no name.")?;
-        let annotations = members.get::<Members>("annotations");
+        let annotations = members.object("annotations");
         let hint = |name| annotations.as_ref().is_some_and(|annotations| annotations.is_true(name));
         let title: Option<String> = members.get("title").or_else(|| annotations.as_ref()?.get("title"));
 

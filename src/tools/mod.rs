@@ -9,10 +9,11 @@ mod names;
 mod result;
 mod schema;
 mod search;
+mod text;
 
 pub use cache::CatalogCache;
 pub use catalog::{Catalog, Rejected, Tool};
 pub use ledger::{Change, Ledger};
 pub use names::{hashed_name, public_name};
-pub use result::{Block, Renderer, is_error, program_value};
+pub use result::{Block, Rendered, Renderer, is_error, may_hold_image, program_value};
 pub use search::{Document, Index};

@@ -104,7 +104,10 @@ impl Events {
     pub async fn deliver_all(mut self, position: &mut Position, wiring: &Wiring) -> Result<()> {
         while let Some(event) = self.next(position).await? {
             if let Event::Message(data) = event {
-                Message::read(data, &wiring.log).await?.into_iter().for_each(|it| wiring.inbox.deliver(it, None));
+                Message::read(data.into(), &wiring.log)
+                    .await?
+                    .into_iter()
+                    .for_each(|it| wiring.inbox.deliver(it, None));
             }
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! JSON-RPC envelopes. Only the envelope is parsed: what it carries stays text.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -37,6 +39,12 @@ pub struct Reply {
     pub outline: Outline,
 }
 
+impl Reply {
+    pub fn new(json: Box<RawValue>) -> Self {
+        Self { outline: Outline::of(json.get()), json }
+    }
+}
+
 #[derive(Deserialize)]
 struct Envelope<'a> {
     /// Tells a message from a line of a JSON log, which may have an `id` or a `method` too.
@@ -63,10 +71,7 @@ impl From<Envelope<'_>> for Message {
                 id: id.and_then(Self::our_id),
                 outcome: match envelope.error {
                     Some(error) => Err(Box::new(RpcError::read(error))),
-                    None => {
-                        let json = owned(envelope.result);
-                        Ok(Reply { outline: Outline::of(json.get()), json })
-                    }
+                    None => Ok(Reply::new(owned(envelope.result))),
                 },
             },
         }
@@ -75,22 +80,30 @@ impl From<Envelope<'_>> for Message {
 
 impl Message {
     /// Reads one line, event or body: a message or a batch. Anything else is logged and yields nothing.
-    pub async fn read(frame: impl AsRef<[u8]> + Send + 'static, log: &Log) -> Result<Vec<Self>> {
-        if frame.as_ref().len() <= MAX_INLINE_BYTES {
-            return Ok(Self::parse(frame.as_ref(), log));
+    pub async fn read(frame: Vec<u8>, log: &Log) -> Result<Vec<Self>> {
+        if frame.len() <= MAX_INLINE_BYTES {
+            return Ok(Self::parse(frame, log));
         }
         let log = log.clone();
-        Ok(tokio::task::spawn_blocking(move || Self::parse(frame.as_ref(), &log)).await?)
+        Ok(tokio::task::spawn_blocking(move || Self::parse(frame, &log)).await?)
     }
 
-    pub(super) fn parse(frame: &[u8], log: &Log) -> Vec<Self> {
-        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(frame);
+    pub(super) fn parse(frame: Vec<u8>, log: &Log) -> Vec<Self> {
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&frame);
         let text = mend_surrogates(text.trim());
         let parsed = match text.as_bytes().first() {
             None => return Vec::new(),
             Some(b'[') => serde_json::from_str::<Vec<Envelope>>(&text),
             Some(_) => serde_json::from_str(&text).map(|envelope| vec![envelope]),
         };
+        if let Ok([Envelope { method: None, id, result: Some(result), error: None, .. }]) = parsed.as_deref()
+            && let Some(place) = place_in(&frame, result)
+        {
+            let id = id.and_then(Self::our_id);
+            // SAFETY: `place` is where the parser found `result` in this frame.
+            let json = unsafe { shrink_to(frame, place) };
+            return vec![Self::Response { id, outcome: Ok(Reply::new(json)) }];
+        }
         match parsed {
             Ok(envelopes) => envelopes.into_iter().map(Self::from).collect(),
             Err(cause) => {
@@ -112,6 +125,24 @@ impl Message {
     pub fn our_id(raw: &RawValue) -> Option<u64> {
         raw.get().trim_matches('"').trim_end_matches(".0").parse().ok()
     }
+}
+
+/// `None` for a value that lies in a mended copy of `frame`.
+fn place_in(frame: &[u8], value: &RawValue) -> Option<Range<usize>> {
+    let start = value.get().as_ptr().addr().checked_sub(frame.as_ptr().addr())?;
+    (start < frame.len()).then(|| start..start + value.get().len())
+}
+
+/// A result keeps its frame's memory. Fresh pages for a copy would cost more than parsing it.
+///
+/// # Safety
+///
+/// The bytes at `place` must be those of a `RawValue`.
+unsafe fn shrink_to(mut frame: Vec<u8>, place: Range<usize>) -> Box<RawValue> {
+    frame.truncate(place.end);
+    frame.drain(..place.start);
+    // SAFETY: what is left is one JSON value in UTF-8, as the caller vouches.
+    unsafe { RawValue::from_string_unchecked(String::from_utf8_unchecked(frame)) }
 }
 
 /// Output that has no line end of its own, such as a progress bar, runs into the next reply. A log line that only

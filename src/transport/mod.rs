@@ -22,7 +22,7 @@ pub use self::fault::{Fault, RpcError, quote};
 pub use self::legacy_sse::LegacySse;
 pub use self::message::{Message, Outcome, Reply};
 pub use self::remote::Remote;
-pub use self::scan::{Outline, closing_quote, mend_surrogates};
+pub use self::scan::{Outline, children, closing_quote, cutting_place, mend_surrogates, string_contents};
 pub use self::stdio::Stdio;
 pub use self::streamable::{SESSION_ID, Streamable};
 pub use self::tasks::Tasks;

@@ -75,7 +75,7 @@ impl Remote {
         let is_page = media_type(response.headers().get(CONTENT_TYPE)) == "text/html";
         let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         let body = read_body(response, MAX_REFUSAL_BYTES).await.unwrap_or_default();
-        let rpc = match Message::parse(&body, &Log::default()).pop() {
+        let rpc = match Message::parse(body.to_vec(), &Log::default()).pop() {
             Some(Message::Response { outcome: Err(rpc), .. }) => Some(rpc),
             _ => None,
         };

@@ -65,7 +65,7 @@ impl Streamable {
         let (status, kind) = (response.status(), response.headers().get(http::header::CONTENT_TYPE).cloned());
         let body = read_rest(&head, response, MAX_MESSAGE_BYTES).await;
         let body = body.map_err(|error| if error.code == Code::LimitExceeded { too_large() } else { error })?;
-        let outcome = self.sort(Message::read(body, &self.wiring.log).await?, outgoing);
+        let outcome = self.sort(Message::read(body.into(), &self.wiring.log).await?, outgoing);
         if outcome.is_some() || status == StatusCode::ACCEPTED {
             return Ok(outcome);
         }
@@ -79,7 +79,7 @@ impl Streamable {
         loop {
             match events.next(&mut position).await? {
                 Some(Event::Message(data)) => {
-                    if let Some(outcome) = self.sort(Message::read(data, &self.wiring.log).await?, outgoing) {
+                    if let Some(outcome) = self.sort(Message::read(data.into(), &self.wiring.log).await?, outgoing) {
                         self.drain(events);
                         return Ok(outcome);
                     }

@@ -124,6 +124,24 @@ proptest! {
     }
 
     #[test]
+    fn the_children_are_those_of_the_tree(value in any_json(), pretty in any::<bool>()) {
+        let json = if pretty { format!("{value:#}") } else { value.to_string() };
+        let found: Vec<Value> = children(&json).map(|child| child.json.parse().unwrap()).collect();
+        let wanted = match value {
+            Value::Array(items) => items,
+            Value::Object(members) => members.into_iter().flat_map(|(key, value)| [key.into(), value]).collect(),
+            _ => Vec::new(),
+        };
+        prop_assert_eq!(found, wanted);
+    }
+
+    #[test]
+    fn a_string_ends_at_its_own_quote_however_many_it_holds(text in r#"[\\"a]{0,50}"#, after in r#"[\\",]{0,20}"#) {
+        let json = Value::from(text).to_string();
+        prop_assert_eq!(closing_quote(format!("{json}{after}").as_bytes(), 1), json.len() - 1);
+    }
+
+    #[test]
     fn mending_equals_lossy_decoding(
         units in prop::collection::vec(prop_oneof![0xD7FE..0xE002_u16, Just(0x5C), Just(0x75)], 0..8),
     ) {
@@ -132,6 +150,17 @@ proptest! {
         let json = format!("\"{}\"", units.iter().map(escape).collect::<String>());
         let decoded: String = serde_json::from_str(&mend_surrogates(&json)).unwrap();
         prop_assert_eq!(decoded, String::from_utf16_lossy(&units).replace('\\', r"\ud83d"));
+    }
+}
+
+#[test]
+fn a_result_is_the_same_whether_or_not_its_frame_needs_mending() {
+    let frame =
+        |result: &[u8]| [b"\xEF\xBB\xBF {\"result\": ", result, br#" , "id": 1, "jsonrpc": "2.0"}"#, b"\n"].concat();
+    for (sent, read) in
+        [(r#"["好"]"#.as_bytes(), r#"["好"]"#), (b"[\"\xFF\"]", "[\"\u{fffd}\"]"), (br#"["\ud83d"]"#, r#"["\ufffd"]"#)]
+    {
+        assert_eq!(from_lines(frame(sent), 64), [(Some(1), Ok(read.to_owned()))]);
     }
 }
 

@@ -29,7 +29,7 @@ export interface Call {
   argumentsText: string
   text: string
   /** What the host's log holds for the App, so that the card needs neither the catalog nor a second call. */
-  saved?: App & { result: unknown }
+  saved?: App & ({ result: unknown } | { resultKey: string })
 }
 
 export function readCall(toolName: string, block: Block): Call {

@@ -163,11 +163,11 @@ export class View {
   }
 
   async #outcomeOf({ saved, state, text }: Call): Promise<Outcome> {
-    if (saved) return { result: saved.result }
-    if (state !== 'done') return { cancelled: text }
-    const kept = await this.#post<string | null>('result')
-    if (kept === null) throw new Error(t('card.noResult'))
-    return { result: JSON.parse(kept) }
+    if (saved && 'result' in saved) return { result: saved.result }
+    if (!saved && state !== 'done') return { cancelled: text }
+    const result = await this.#post<unknown>('result', { key: saved?.resultKey })
+    if (result === null) throw new Error(t('card.noResult'))
+    return { result }
   }
 
   async #share(update: object) {
@@ -177,8 +177,8 @@ export class View {
   async #forward(method: string, params: Record<string, unknown>, signal: AbortSignal) {
     const attempt = async (approved: boolean) => {
       const body = { method, params: JSON.stringify(params), approved }
-      const post = () => this.#withSlot(() => withPageSlot(() => this.#post<string>('request', body, signal)))
-      return JSON.parse(await this.#withLogin(post))
+      const post = () => this.#withSlot(() => withPageSlot(() => this.#post<unknown>('request', body, signal)))
+      return this.#withLogin(post)
     }
     try {
       return await attempt(false)

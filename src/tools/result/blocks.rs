@@ -5,9 +5,10 @@ use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
 use imagesize::ImageType;
 
-use super::Block;
 use super::files::Files;
+use crate::binary::Binary;
 use crate::tools::json::Members;
+use crate::tools::text::Text;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -22,52 +23,58 @@ const MAX_IMAGES: usize = 20;
 /// Further binary blocks stay JSON, and so share the one file of an oversized result.
 const MAX_FILES: usize = 100;
 
+pub enum Part<'a> {
+    Text(Text<'a>),
+    Image { data: Binary, mime_type: String },
+}
+
+impl<'a> Part<'a> {
+    pub fn text(&self) -> Option<&Text<'a>> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Image { .. } => None,
+        }
+    }
+}
+
 pub struct Output<'a> {
+    pub parts: Vec<Part<'a>>,
     files: &'a Files,
     images_left: usize,
     files_left: usize,
-    blocks: Vec<Block>,
 }
 
 impl<'a> Output<'a> {
     pub fn new(files: &'a Files, images: bool) -> Self {
-        Self { files, images_left: if images { MAX_IMAGES } else { 0 }, files_left: MAX_FILES, blocks: Vec::new() }
+        Self { parts: Vec::new(), files, images_left: if images { MAX_IMAGES } else { 0 }, files_left: MAX_FILES }
     }
 
-    pub fn add(&mut self, json: &str) {
+    pub fn add(&mut self, json: &'a str) {
         if Members::of(json).and_then(|block| self.add_known(&block)).is_none() {
-            self.add_text(serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()));
+            self.add_text(Text::quoted(json).unwrap_or(json.into()));
         }
     }
 
-    pub fn add_text(&mut self, text: String) {
-        if !text.is_empty() {
-            self.blocks.push(Block::Text { text });
+    pub fn add_resource(&mut self, json: &'a str) {
+        if Members::of(json).and_then(|resource| self.add_known_resource(&resource)).is_none() {
+            self.add_text(json);
         }
     }
 
-    pub fn texts(&self) -> Vec<&str> {
-        self.blocks.iter().filter_map(Block::text).collect()
+    pub fn add_text(&mut self, text: impl Into<Text<'a>>) {
+        self.parts.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Part::Text));
     }
 
-    /// Neighbouring texts become one, a line apart.
-    pub fn finish(mut self) -> Vec<Block> {
-        self.blocks.dedup_by(|next, kept| match (kept, next) {
-            (Block::Text { text }, Block::Text { text: next }) => {
-                text.extend(["\n", next]);
-                true
-            }
-            _ => false,
-        });
-        self.blocks
+    pub fn texts(&self) -> Vec<&Text<'a>> {
+        self.parts.iter().filter_map(Part::text).collect()
     }
 
-    fn add_known(&mut self, block: &Members) -> Option<()> {
+    fn add_known(&mut self, block: &Members<'a>) -> Option<()> {
         match block.get::<&str>("type").unwrap_or("text") {
-            "text" => self.add_text(block.get("text")?),
-            "image" => self.add_binary("Image", block.get("data")?, block.get("mimeType"))?,
-            "audio" => self.add_binary("Audio", block.get("data")?, block.get("mimeType"))?,
-            "resource" => self.add_resource(&block.get("resource")?)?,
+            "text" => self.add_text(block.text("text")?),
+            "image" => self.add_binary("Image", &block.text("data")?, block.get("mimeType"))?,
+            "audio" => self.add_binary("Audio", &block.text("data")?, block.get("mimeType"))?,
+            "resource" => self.add_known_resource(&block.object("resource")?)?,
             "resource_link" => {
                 let details = ["name", "title", "mimeType", "description"].map(|name| block.get::<String>(name));
                 let details: Vec<_> = details.into_iter().flatten().chain([block.get("uri")?]).collect();
@@ -78,36 +85,34 @@ impl<'a> Output<'a> {
         Some(())
     }
 
-    fn add_resource(&mut self, resource: &Members) -> Option<()> {
+    fn add_known_resource(&mut self, resource: &Members<'a>) -> Option<()> {
         let label = format!("Resource {}", resource.get::<String>("uri").unwrap_or_default());
-        match resource.get("text") {
+        match resource.text("text") {
             Some(text) => self.add_labelled(&label, text),
-            None => self.add_binary(&label, resource.get("blob")?, resource.get("mimeType"))?,
+            None => self.add_binary(&label, &resource.text("blob")?, resource.get("mimeType"))?,
         }
         Some(())
     }
 
-    fn add_labelled(&mut self, label: &str, text: String) {
+    fn add_labelled(&mut self, label: &str, text: impl Into<Text<'a>>) {
         self.add_text(format!("[{label} ]"));
         self.add_text(text);
     }
 
-    fn add_binary(&mut self, label: &str, mut data: String, mime_type: Option<String>) -> Option<()> {
-        // Some servers wrap their base64 in lines, or send a whole data URL.
-        data.retain(|character| !character.is_ascii_whitespace());
-        let bytes = BASE64.decode(data.rsplit(',').next()?).ok()?;
+    fn add_binary(&mut self, label: &str, data: &Text, mime_type: Option<String>) -> Option<()> {
+        let bytes = decode_base64(&data.whole())?;
         let declared = mime_type.map_or("application/octet-stream".into(), |name| name.to_ascii_lowercase());
         let mime_type = image_type(&bytes).map_or(declared, str::to_owned);
 
         let is_text = mime_type.starts_with("text/") || mime_type.ends_with("json");
         if self.images_left > 0 && IMAGE_TYPES.contains(&mime_type.as_str()) && bytes.len() <= MAX_IMAGE_BYTES {
             self.images_left -= 1;
-            self.blocks.push(Block::Image { data: BASE64.encode(bytes), mime_type });
+            self.parts.push(Part::Image { data: bytes.into(), mime_type });
         } else if is_text && let Ok(text) = str::from_utf8(&bytes) {
             self.add_labelled(label, text.to_owned());
         } else {
             self.files_left = self.files_left.checked_sub(1)?;
-            let place = match self.files.save(extension(&mime_type), [bytes.as_slice()]) {
+            let place = match self.files.save(extension(&mime_type), |file| file.write_all(&bytes)) {
                 Ok(path) => format!("It is saved as {}", path.display()),
                 Err(error) => format!("It could not be saved. {error}"),
             };
@@ -115,6 +120,12 @@ impl<'a> Output<'a> {
         }
         Some(())
     }
+}
+
+/// Some servers wrap their base64 in lines, or send a whole data URL.
+fn decode_base64(data: &str) -> Option<Vec<u8>> {
+    let unwrapped = || data.rsplit(',').next().unwrap_or(data).split_ascii_whitespace().collect::<String>();
+    BASE64.decode(data).or_else(|_| BASE64.decode(unwrapped())).ok()
 }
 
 /// Servers often call every image a PNG, and the host refuses one whose type does not match its bytes.

@@ -1,17 +1,18 @@
 //! Whether structured content is already in the text, as the specification advises servers to send it.
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 
-use crate::tools::json::{MAX_SAFE_INTEGER, Members, Numbers, normalise};
+use crate::tools::json::{MAX_SAFE_INTEGER, Members, Numbers, items, normalise};
+use crate::tools::text::Text;
 
 /// The members in which the official SDKs and servers wrap a value that is not an object.
 const WRAPPERS: [&str; 2] = ["result", "content"];
 
-pub fn is_shown(data: &str, texts: &[&str]) -> bool {
+pub fn is_shown(data: &str, texts: &[&Text]) -> bool {
     if texts.is_empty() {
         return false;
     }
@@ -24,21 +25,23 @@ fn unwrapped(data: &str) -> Option<&str> {
 }
 
 /// Python's SDK sends a list as one block for each item.
-fn is_spread(list: &str, texts: &[&str]) -> bool {
-    serde_json::from_str::<Vec<&RawValue>>(list).is_ok_and(|items| {
-        items.len() == texts.len() && items.iter().zip(texts).all(|(item, text)| is_among(item.get(), &[text]))
+fn is_spread(list: &str, texts: &[&Text]) -> bool {
+    items(list).map(Vec::from_iter).is_some_and(|items| {
+        items.len() == texts.len() && items.iter().zip(texts).all(|(item, text)| is_among(item, &[text]))
     })
 }
 
-fn is_among(json: &str, texts: &[&str]) -> bool {
-    if json.starts_with('"') {
-        return serde_json::from_str::<String>(json).is_ok_and(|text| texts.contains(&text.as_str()));
+fn is_among(json: &str, texts: &[&Text]) -> bool {
+    if let Some(wanted) = Text::quoted(json) {
+        let decoded = LazyCell::new(|| wanted.whole());
+        // The same spelling spares decoding either.
+        return texts.iter().any(|text| **text == wanted || text.whole() == *decoded);
     }
     let digest = |json: &str| serde_json::from_str::<Digest>(json).ok();
-    let wanted = std::cell::LazyCell::new(|| digest(json));
-    let opens_alike = |text: &&&str| text.trim_start().as_bytes().first() == json.as_bytes().first();
-    texts.iter().filter(opens_alike).any(|text| {
-        *text == json || normalise(text, Numbers::Any) == json || (wanted.is_some() && digest(text) == *wanted)
+    let wanted = LazyCell::new(|| digest(json));
+    let opening = |text: &Text| text.pieces().find_map(|piece| piece.trim_start().bytes().next());
+    texts.iter().filter(|text| opening(text) == json.bytes().next()).map(|text| text.whole()).any(|text| {
+        text == json || normalise(&text, Numbers::Any) == json || (wanted.is_some() && digest(&text) == *wanted)
     })
 }
 

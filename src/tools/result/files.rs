@@ -1,6 +1,6 @@
 //! The private folder for what a model cannot take in: long text and binary data.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
-use crate::store::{create_private_dir, create_private_file};
+use crate::store::{WRITE_BUFFER_BYTES, create_private_dir, create_private_file};
 
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const MAX_BYTES: u64 = 512 * 1024 * 1024;
@@ -26,15 +26,15 @@ impl Files {
         Self { folder, last_cleaned: Arc::default() }
     }
 
-    /// Writes `parts` to a new owner-only file. It is not synced, since nothing depends on it after a crash.
-    pub fn save<'a>(&self, extension: &str, parts: impl IntoIterator<Item = &'a [u8]>) -> Result<PathBuf> {
+    /// Has `fill` write a new owner-only file. It is not synced, since nothing depends on it after a crash.
+    pub fn save(&self, extension: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<PathBuf> {
         create_private_dir(&self.folder)?;
         self.clean();
         let write = || {
             let suffix = format!(".{extension}");
             let file = create_private_file(tempfile::Builder::new().prefix("result-").suffix(&suffix), &self.folder)?;
-            let mut writer = BufWriter::new(file);
-            parts.into_iter().try_for_each(|part| writer.write_all(part))?;
+            let mut writer = BufWriter::with_capacity(WRITE_BUFFER_BYTES, file);
+            fill(&mut writer)?;
             Ok(writer.into_inner()?.keep()?.1)
         };
         write().map_err(|cause| Error::storage("write to", &self.folder, &cause))
@@ -77,7 +77,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let files = Files::new(home.path().join("results"));
         let paths = [0, 1, 2, 8].map(|days| {
-            let path = files.save("txt", [&[0; 100][..]]).unwrap();
+            let path = files.save("txt", |file| file.write_all(&[0; 100])).unwrap();
             let modified = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
             std::fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
             path

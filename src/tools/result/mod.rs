@@ -1,6 +1,7 @@
-//! A tool's result for the model or for a program. Large parts are scanned and copied, never parsed into a tree.
+//! A tool's result for the model or for a program. Large parts are only scanned, never parsed into a tree.
 
 mod blocks;
+mod bounds;
 mod duplicate;
 mod files;
 #[cfg(test)]
@@ -8,19 +9,18 @@ mod tests;
 
 use std::borrow::Cow;
 
+use memchr::memmem;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use self::blocks::Output;
+use self::blocks::{Output, Part};
+use self::bounds::bounded;
 use self::files::Files;
-use super::json::{Members, Numbers, normalise};
+use super::json::{Members, Numbers, items, normalise};
+use crate::binary::Binary;
 use crate::error::{Code, Error, Result};
 use crate::log::excerpt;
 use crate::store::Store;
-
-/// The host cuts a result at 50,000 bytes, but not every result, and not on our terms.
-const INLINE_BYTES: usize = 48_000;
-const PREVIEW_BYTES: usize = 24_000;
 
 const RESULT_MEMBERS: [&str; 6] = ["content", "structuredContent", "toolResult", "isError", "resultType", "_meta"];
 
@@ -28,14 +28,8 @@ const RESULT_MEMBERS: [&str; 6] = ["content", "structuredContent", "toolResult",
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Block {
-    Text {
-        text: String,
-    },
-    Image {
-        /// Base64.
-        data: String,
-        mime_type: String,
-    },
+    Text { text: String },
+    Image { data: Binary, mime_type: String },
 }
 
 #[derive(Debug, PartialEq)]
@@ -58,23 +52,35 @@ impl Renderer {
     pub fn render(&self, result: &RawValue, images: bool) -> Result<Rendered> {
         let members = members_of(result.get())?;
         let is_error = members.is_true("isError");
+        let data = data(result.get(), &members).map(|data| normalise(data, Numbers::Any));
 
         let mut output = Output::new(&self.files, images);
-        for block in content(&members) {
-            output.add(block.get());
+        blocks_of(members.raw("content")).for_each(|block| output.add(block));
+        if let Some(data) = data.filter(|data| !duplicate::is_shown(data, &output.texts())) {
+            output.add_text(data);
         }
-        if let Some(data) = data(result.get(), &members).map(|data| normalise(data, Numbers::Any))
-            && !duplicate::is_shown(&data, &output.texts())
-        {
-            output.add_text(data.into_owned());
+        if is_error && output.parts.is_empty() {
+            output.add_text("The tool failed and gave no reason.");
         }
+        Ok(Rendered { blocks: self.finish(output), is_error })
+    }
 
-        let mut blocks = output.finish();
-        if blocks.is_empty() {
-            let text = if is_error { "The tool failed and gave no reason." } else { "(no output)" };
-            blocks.push(Block::Text { text: text.into() });
-        }
-        Ok(Rendered { blocks: self.bounded(blocks), is_error })
+    /// A content block or a list of them, as a result would show it.
+    pub fn render_content(&self, content: &RawValue, images: bool) -> Vec<Block> {
+        let mut output = Output::new(&self.files, images);
+        blocks_of(Some(content.get())).for_each(|block| output.add(block));
+        self.finish(output)
+    }
+
+    /// The result of `resources/read`, likewise. `None` if it has no contents.
+    pub fn render_resource(&self, result: &RawValue, images: bool) -> Option<Vec<Block>> {
+        let mut output = Output::new(&self.files, images);
+        items(Members::of(result.get())?.raw("contents")?)?.for_each(|resource| output.add_resource(resource));
+        Some(self.finish(output))
+    }
+
+    pub fn render_text(&self, text: &str) -> Vec<Block> {
+        bounded(&[Part::Text(text.into())], &self.files)
     }
 
     /// Removes the saved results that are too old or too many. Saving one does this too.
@@ -82,49 +88,30 @@ impl Renderer {
         self.files.clean();
     }
 
-    fn bounded(&self, mut blocks: Vec<Block>) -> Vec<Block> {
-        let texts: Vec<_> = blocks.iter().filter_map(Block::text).collect();
-        let total: usize = texts.iter().map(|text| text.len()).sum();
-        if total <= INLINE_BYTES {
-            return blocks;
+    fn finish(&self, mut output: Output) -> Vec<Block> {
+        if output.parts.is_empty() {
+            output.add_text("(no output)");
         }
-        let parts = texts.iter().flat_map(|text| [b"\n", text.as_bytes()]).skip(1);
-        let rest = match self.files.save("txt", parts) {
-            Ok(path) => format!("Search it or read it in parts. All of it is in {}", path.display()),
-            Err(error) => format!("The rest could not be saved. {error}"),
-        };
-
-        let mut room = PREVIEW_BYTES;
-        blocks.retain_mut(|block| {
-            let Block::Text { text } = block else { return true };
-            let kept = text[..text.floor_char_boundary(room)].to_owned();
-            room = room.saturating_sub(text.len());
-            *text = kept;
-            !text.is_empty()
-        });
-        blocks.push(Block::Text { text: format!("\n[This is only the start of a result of {total} bytes. {rest} ]") });
-        blocks
+        bounded(&output.parts, &self.files)
     }
 }
 
-impl Block {
-    fn text(&self) -> Option<&str> {
-        match self {
-            Self::Text { text } => Some(text),
-            Self::Image { .. } => None,
-        }
-    }
+/// Whether it is worth asking if the model takes images. An image that this misses is saved to a file.
+pub fn may_hold_image(result: &RawValue) -> bool {
+    [r#""image""#, r#""blob""#].iter().any(|word| memmem::find(result.get().as_bytes(), word.as_bytes()).is_some())
 }
 
 pub fn is_error(result: &RawValue) -> bool {
-    Members::of(result.get()).is_some_and(|members| members.is_true("isError"))
+    // Most results leave it out, which is far quicker to see.
+    memmem::find(result.get().as_bytes(), b"isError").is_some()
+        && Members::of(result.get()).is_some_and(|members| members.is_true("isError"))
 }
 
 /// The JSON text of `{content, structuredContent?}`. A number that JavaScript cannot hold becomes a string.
 pub fn program_value(result: &RawValue) -> Result<String> {
     let json = normalise(result.get(), Numbers::JavaScript);
     let members = members_of(&json)?;
-    let blocks: Vec<_> = content(&members).into_iter().map(as_block).collect();
+    let blocks: Vec<_> = blocks_of(members.raw("content")).map(as_block).collect();
     let blocks = blocks.join(",");
     Ok(match data(&json, &members) {
         Some(data) => format!(r#"{{"content":[{blocks}],"structuredContent":{data}}}"#),
@@ -133,8 +120,7 @@ pub fn program_value(result: &RawValue) -> Result<String> {
 }
 
 /// Bare text becomes the block that a program expects.
-fn as_block(item: &RawValue) -> Cow<'_, str> {
-    let json = item.get();
+fn as_block(json: &str) -> Cow<'_, str> {
     if json.starts_with('"') { format!(r#"{{"type":"text","text":{json}}}"#).into() } else { json.into() }
 }
 
@@ -142,7 +128,7 @@ fn as_block(item: &RawValue) -> Cow<'_, str> {
 /// revision sends its data as the result itself.
 fn data<'a>(json: &'a str, result: &Members<'a>) -> Option<&'a str> {
     let is_bare =
-        result.raw("content").is_none() && result.0.keys().any(|name| !RESULT_MEMBERS.contains(&name.as_str()));
+        result.raw("content").is_none() && result.0.iter().any(|(name, _)| !RESULT_MEMBERS.contains(&&**name));
     result.raw("structuredContent").or_else(|| result.raw("toolResult")).or(is_bare.then_some(json))
 }
 
@@ -154,6 +140,7 @@ fn members_of(json: &str) -> Result<Members<'_>> {
 }
 
 /// Content that is not a list counts as its only block.
-fn content<'a>(result: &Members<'a>) -> Vec<&'a RawValue> {
-    result.get("content").unwrap_or_else(|| result.get("content").into_iter().collect())
+fn blocks_of(content: Option<&str>) -> impl Iterator<Item = &str> {
+    let list = content.and_then(items);
+    content.filter(|_| list.is_none()).into_iter().chain(list.into_iter().flatten())
 }

@@ -1,8 +1,10 @@
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::bounds::INLINE_BYTES;
 use super::*;
 
 fn raw(json: impl ToString) -> Box<RawValue> {
@@ -15,7 +17,7 @@ fn render(result: impl ToString, images: bool) -> (Rendered, TempDir) {
 }
 
 fn text_of(rendered: &Rendered) -> String {
-    rendered.blocks.iter().filter_map(Block::text).collect()
+    rendered.blocks.iter().map(|block| if let Block::Text { text } = block { text } else { "" }).collect()
 }
 
 fn shown(result: impl ToString) -> String {
@@ -77,7 +79,7 @@ fn every_block_is_kept_in_order() {
                  {\"type\":\"image\",\"data\":\"not base64!\"}\nbare";
     let blocks = vec![
         Block::Text { text: "first\n[Resource link: Report | file:///report.pdf ]".into() },
-        Block::Image { data: "AAECAw==".into(), mime_type: "image/png".into() },
+        Block::Image { data: vec![0, 1, 2, 3].into(), mime_type: "image/png".into() },
         Block::Text { text: after.into() },
     ];
     assert_eq!(render(result, true).0, Rendered { blocks, is_error: false });
@@ -97,10 +99,11 @@ fn binary_data_that_the_model_cannot_take_is_saved() {
 #[test]
 fn an_image_gets_the_type_of_its_bytes() {
     let data = "/9j/4AAQSkZJRgABAQAAAQABAAD/2w==";
+    let bytes = BASE64_STANDARD.decode(data).unwrap();
     for declared in [json!("image/png"), json!("image/jpg"), json!(null)] {
         let (rendered, _home) =
             render(json!({ "content": [{ "type": "image", "mimeType": declared, "data": data }] }), true);
-        assert_eq!(rendered.blocks, [Block::Image { data: data.into(), mime_type: "image/jpeg".into() }]);
+        assert_eq!(rendered.blocks, [Block::Image { data: bytes.clone().into(), mime_type: "image/jpeg".into() }]);
     }
 }
 
@@ -117,7 +120,7 @@ fn thousands_of_images_make_few_attachments_and_files_and_none_is_lost() {
     let (rendered, _home) = render(json!({ "content": vec![&image; 3000] }), true);
     let text = text_of(&rendered);
     let rest = saved_file(&text);
-    assert_eq!(rendered.blocks.iter().filter(|block| block.text().is_none()).count(), 20);
+    assert_eq!(rendered.blocks.iter().filter(|block| matches!(block, Block::Image { .. })).count(), 20);
     assert_eq!(rest.parent().unwrap().read_dir().unwrap().count(), 100 + 1);
     assert_eq!(std::fs::read_to_string(rest).unwrap().matches(&image.to_string()).count(), 3000 - 20 - 100);
 }
