@@ -3,6 +3,7 @@
  * @import { CallReply, CallRequest, Failure, HubEvent, HubOptions, Operations, Progress, Question } from '../types.js'
  */
 import { loadNative } from './native.js'
+import { Vigil } from './vigil.js'
 
 /**
  * @typedef {object} HubListeners
@@ -50,6 +51,7 @@ export function openHub(options, listeners = {}) {
 export class Hub {
   #native
   #listeners
+  #vigil = new Vigil()
   #lastId = 0
   #disposed = false
   /** @type {Map<number, RequestContext>} */
@@ -83,7 +85,9 @@ export class Hub {
     const cancel = () => this.#native.cancel(id)
     this.#requests.set(id, context)
     signal?.addEventListener('abort', cancel)
+    const beganAt = this.#vigil.begin(operation)
     const [json, buffers] = await pending
+    this.#vigil.end(operation, beganAt)
     signal?.removeEventListener('abort', cancel)
     this.#requests.delete(id)
     const reply = decode(json, buffers)
