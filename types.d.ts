@@ -239,9 +239,9 @@ export type CallRequest = {
  */
 tool: string,
 /**
- * JSON text, so that its digits arrive as they were given.
+ * The value, or its JSON text where long numbers must keep their digits.
  */
-arguments: string, workspace?: string,
+arguments: unknown, workspace?: string,
 /**
  * A person has agreed to this call, as an `ask` rule demands.
  */

@@ -11,12 +11,13 @@ const PREPARED = {
   text: JSON.stringify(text(LINE.repeat(8e6 / Buffer.byteLength(LINE)))),
 }
 PREPARED.app = PREPARED.text
-const inputSchema = { type: 'object', properties: { text: { type: 'string' } } }
+const inputSchema = { type: 'object', properties: { message: { type: 'string' } } }
 const annotations = { readOnlyHint: true }
 const tool = name => ({ name, description: name, inputSchema, annotations })
-const tools = [...['echo', 'rows', 'text'].map(tool), { ...tool('app'), _meta: { ui: { resourceUri: 'ui://app' } } }]
+const tools = [...['echo', 'measure', 'rows', 'text'].map(tool), { ...tool('app'), _meta: { ui: { resourceUri: 'ui://app' } } }]
 
 serve(process.argv[2], {
   'tools/list': () => JSON.stringify({ tools }),
-  'tools/call': ({ name, arguments: args }) => PREPARED[name] ?? JSON.stringify(text(args.text)),
+  'tools/call': ({ name, arguments: { message } }) =>
+    PREPARED[name] ?? JSON.stringify(text(name === 'echo' ? message : `${message.length} characters`)),
 })

@@ -1,23 +1,23 @@
-/** One client on one workload, in a process of its own: `node side.js SIDE WORKLOAD URL`. Sends its figures by IPC. */
+/** One client on one workload, in a process of its own: `node side.js SIDE WORKLOAD ENTRY`. Sends its figures by IPC. */
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { scratchFolder, until, writeFile } from '../../__test__/support/hub.js'
 import { importHost } from '../../__test__/support/host.js'
 import { bareHost } from '../lib/host.js'
 import { meter } from '../lib/meter.js'
 import { WORKLOADS } from './workloads.js'
 
-const [side, workload, url] = process.argv.slice(2)
-const { transport, tool, warmUp, calls, atOnce = 1, program } = WORKLOADS[workload]
+const [side, workload, entryJson] = process.argv.slice(2)
+const { tool, warmUp, calls, atOnce = 1, program, padding = 0 } = WORKLOADS[workload]
 const name = `mcp__bench__${tool}`
-const entry = transport === 'http'
-  ? { url }
-  : { command: process.execPath, args: [fileURLToPath(new URL('server.js', import.meta.url)), 'stdio'] }
+const entry = JSON.parse(entryJson)
+const lines = 'A line of a "file".\n'.repeat(padding)
 
 const home = scratchFolder()
 const ctx = await bareHost(home)
+const options = { provider: 'bench', model: 'bench' }
+const agent = { id: 'bench', options, session: { header: { cwd: scratchFolder() }, requestHeader: () => undefined } }
 
 const SIDES = {
   floor: () => ctx.tools.register({
@@ -25,11 +25,11 @@ const SIDES = {
     description: 'Does nothing',
     parameters: { type: 'object' },
     output: { schema: {}, render: (_args, text) => [{ type: 'text', text }] },
-    execute: async args => args.text,
+    execute: async args => args.message.slice(0, 100),
   }),
   'built-in': async () => ctx.plugin(await importHost('dsh-mcp-client'), {
     ...entry,
-    transport: transport === 'http' ? 'streamable-http' : 'stdio',
+    transport: entry.url ? 'streamable-http' : 'stdio',
     serverName: 'bench',
     failOnStartupError: true,
   }),
@@ -41,10 +41,11 @@ const SIDES = {
 
 let made = 0
 async function call() {
-  const text = `call ${++made}`
-  const request = { callId: text, name, arguments: { text }, signal: new AbortController().signal }
+  const callId = `call ${++made}`
+  const request = { callId, name, arguments: { message: callId + lines }, agent, signal: new AbortController().signal }
   const result = await ctx.tools.execute(program ? { ...request, parent: Symbol('program') } : request)
-  if (result.isError || (tool === 'echo' && result.content[0].text !== text)) throw new Error(JSON.stringify(result))
+  const isWrong = tool === 'echo' && !result.content[0].text.endsWith(callId)
+  if (result.isError || isWrong) throw new Error(JSON.stringify(result))
   return result
 }
 

@@ -1,4 +1,4 @@
-/** An HTTP server whose catalog the path describes: `/TOOLS/DEPTH/NAME`. */
+/** An HTTP server whose catalog the path describes: `/TOOLS/DEPTH/NAME`. Its tools return as many bytes as asked. */
 import { serve } from '../lib/server.js'
 
 const VERBS = ['create', 'list', 'get', 'update', 'delete', 'search', 'export', 'move', 'share', 'archive']
@@ -23,5 +23,6 @@ serve('http', {
     const [count, depth] = path.split('/').slice(1).map(Number)
     return JSON.stringify({ tools: Array.from({ length: count }, (_, index) => tool(index, depth)) })
   },
-  'tools/call': () => JSON.stringify({ content: [{ type: 'text', text: 'ten bytes\n' }] }),
+  'tools/call': ({ arguments: { bytes = 10 } }) =>
+    `{"content":[{"type":"text","text":"${'ten bytes\\n'.repeat(bytes / 10)}"}]}`,
 })

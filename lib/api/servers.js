@@ -59,10 +59,8 @@ export function serverRoutes(plugin) {
       hub.request('acceptTool', { ...target, tool, fingerprint }).then(ok),
     ),
     'POST /call': async ({ hub, query, body, signal }) => {
-      // As text, digits beyond a double's reach the server as they were written.
-      const json = typeof body.arguments === 'string' ? body.arguments : JSON.stringify(body.arguments ?? {})
       const approved = body.approved === true
-      const call = { tool: text(body, 'name'), arguments: json, workspace: query.workspace, approved }
+      const call = { tool: text(body, 'name'), arguments: body.arguments ?? {}, workspace: query.workspace, approved }
       const { isError, blocks } = await hub.call({ ...call, output: 'model' }, { signal, takesImages: async () => true })
       return { isError, blocks: blocks.map(asJsonBlock) }
     },

@@ -22,17 +22,16 @@ export function keepWrittenArguments(ctx) {
 }
 
 /**
- * `args` as JSON text, with the digits that the model wrote unless something has changed the value since.
+ * `args` as they are or, if the model wrote a long number and nothing has changed the value since, as its JSON text.
  * @param {unknown} args
  * @param {Execution} exec
  */
-export function argumentText(args, { agent, callId, rootCallId = callId }) {
-  // Text is what the host could not parse. The hub answers it with the shape that the tool expects.
-  if (typeof args === 'string') return args
-  const rounded = JSON.stringify(args ?? {})
+export function exactArguments(args, { agent, callId, rootCallId = callId }) {
   const text = agent && written.get(agent.session)?.get(rootCallId)
-  if (!text) return rounded
+  // Text is what the host could not parse. The hub answers it with the shape that the tool expects.
+  if (!text || typeof args === 'string') return args ?? {}
 
+  const rounded = JSON.stringify(args ?? {})
   const exact = parseExactly(text)
   // A brokered call's arguments are one level down.
   const candidates = [exact, exact?.arguments].map(value => JSON.stringify(value ?? null))

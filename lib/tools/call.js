@@ -2,7 +2,7 @@
 
 import { codeOf } from '../errors.js'
 import { workspaceOf } from '../host/agent.js'
-import { argumentText } from '../host/arguments.js'
+import { exactArguments } from '../host/arguments.js'
 import { toContent } from '../host/images.js'
 import { withJobForTask } from '../host/jobs.js'
 import { requireApproval } from '../host/questions.js'
@@ -38,7 +38,7 @@ export async function callServerTool(plugin, { name, app, standIn }, args, exec)
   /** @type {import('../../types.js').CallRequest} */
   const call = {
     tool: name,
-    arguments: argumentText(args, exec),
+    arguments: exactArguments(args, exec),
     workspace: workspaceOf(exec.agent),
     output: needsTree ? 'program' : 'model',
     card: !forProgram,
@@ -74,7 +74,8 @@ function send({ ctx, requireHub }, call, exec, mayBecomeJob) {
 }
 
 /** @param {import('../../types.js').CallRequest} call */
-function approvalReason({ tool, arguments: text }) {
+function approvalReason({ tool, arguments: args }) {
+  const text = typeof args === 'string' ? args : JSON.stringify(args)
   const [shown] = /** @type {string[]} */ (SHOWN_ARGUMENTS.exec(text))
   const more = text.length - shown.length
   return `Call ${tool} with ${shown}${more > 0 ? `… (${more} more characters)` : ''}`

@@ -71,7 +71,7 @@ export function serverTool(plugin, tool) {
   const define = output => ({
     name,
     description,
-    parameters: parseSchema(tool.parameters),
+    parameters: (standIn ? parseSchema : JSON.parse)(tool.parameters),
     output,
     isConcurrencySafe: () => tool.readOnly,
     execute: stoppable((args, exec) => callServerTool(plugin, tool, args, exec)),
