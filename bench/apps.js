@@ -1,7 +1,12 @@
-/** How long an App takes to appear: from its card entering the page to the first frame drawn after its handshake. */
+/**
+ * How long an App takes to appear: from its card entering the page to the first frame drawn after its handshake or,
+ * for a large result, to the App having that.
+ */
+import { fileURLToPath } from 'node:url'
 import { appIn, exampleServer, notesServer } from '../__test__/apps/support.js'
 import { addWorkspace, openDsh, sendPrompt } from '../__test__/support/browser.js'
 import { createDsh } from '../__test__/support/dsh.js'
+import { until } from '../__test__/support/hub.js'
 import { call } from '../__test__/support/model.js'
 import { median, printMachine, printTable } from './lib/report.js'
 
@@ -9,10 +14,15 @@ const ROUNDS = 7
 const APPS = [
   ['a 2 KB page', 'mcp__notes__show'],
   ['server-basic-vanillajs', 'mcp__vanilla__get-time'],
+  ['a 1 MB page', 'mcp__sized__page1'],
+  ['a 10 MB page', 'mcp__sized__page10'],
+  ['a 1 MB result', 'mcp__sized__result', { megabytes: 1 }],
+  ['a 10 MB result', 'mcp__sized__result', { megabytes: 10 }],
 ]
 
 function timeCards() {
   const started = new WeakMap()
+  const origin = performance.timeOrigin
   window.paints = []
   new MutationObserver(() => {
     for (const card of document.querySelectorAll('.mcp-card .app')) {
@@ -20,34 +30,37 @@ function timeCards() {
       const start = started.get(card)
       if (card.ariaBusy === 'true' || start === null) continue
       started.set(card, null)
-      requestAnimationFrame(() => window.paints.push(performance.now() - start))
+      requestAnimationFrame(() => window.paints.push({ start: start + origin, end: performance.now() + origin }))
     }
   }).observe(document, { subtree: true, childList: true, attributeFilter: ['aria-busy'] })
 }
 
 const cleanUps = []
-const mcpServers = { notes: notesServer(), vanilla: exampleServer('basic-vanillajs') }
+const sized = { command: process.execPath, args: [fileURLToPath(new URL('apps/server.js', import.meta.url))] }
+const mcpServers = { notes: notesServer(), vanilla: exampleServer('basic-vanillajs'), sized }
 const dsh = await createDsh({ mcp: { mcpServers }, env: { SSH_CONNECTION: 'bench' } })
 try {
   const page = await openDsh({ after: cleanUp => cleanUps.push(cleanUp) }, (await dsh.web()).url)
   await addWorkspace(page, dsh.workspace)
   await page.addInitScript(timeCards)
 
-  async function paint(tool, index) {
-    await sendPrompt(page, call(tool))
-    await appIn(page.locator('.mcp-card').nth(index))
-    return (await page.waitForFunction(at => window.paints[at], index)).jsonValue()
+  async function paint(tool, args, index) {
+    await sendPrompt(page, call(tool, args))
+    const app = await appIn(page.locator('.mcp-card').nth(index))
+    const { start, end } = await (await page.waitForFunction(at => window.paints[at], index)).jsonValue()
+    const resultAt = args ? await until(() => app.evaluate(() => window.resultAt), 'the result') : 0
+    return Math.max(end, resultAt) - start
   }
 
   const rows = []
-  for (const [label, tool] of APPS) {
+  for (const [label, tool, args] of APPS) {
     const [first, later] = [[], []]
     for (let round = 0; round < ROUNDS; round++) {
       await page.getByRole('button', { name: 'New Session' }).last().click()
       await page.locator('.mcp-card').first().waitFor({ state: 'detached' })
       await page.reload()
-      first.push(await paint(tool, 0))
-      later.push(await paint(tool, 1))
+      first.push(await paint(tool, args, 0))
+      later.push(await paint(tool, args, 1))
     }
     rows.push([label, median(first), median(later)])
   }

@@ -25,6 +25,8 @@ const common = {
   logLevel: 'warning',
   minify: true,
   plugins: [stylesAsText],
+  // The Apps library logs every message, and the console would hold on to each result.
+  pure: ['console.debug'],
   target,
 }
 

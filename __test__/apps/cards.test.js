@@ -164,6 +164,8 @@ test('an App saves its state while it is torn down, whoever closes it, and gets 
 })
 
 test("a result too large for dsh's log reaches its App whole, also after a reload", async () => {
+  let fetches = 0
+  page.on('request', request => (fetches += Number(request.url().includes('/apps/result'))))
   const long = await run('mcp__notes__long', { text: '"长"\n' })
   const isWhole = async () => {
     const { content } = await notified(await appIn(long), 'tool-result')
@@ -173,6 +175,7 @@ test("a result too large for dsh's log reaches its App whole, also after a reloa
   await page.reload()
   await long.waitFor()
   assert.ok(await isWhole())
+  assert.equal(fetches, 2, 'once for each showing')
 })
 
 test('an App hears that its call failed, or was stopped', async () => {

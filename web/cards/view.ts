@@ -62,6 +62,7 @@ export class View {
   #ended = new AbortController()
   #bridge?: Bridge
   #call?: Call
+  #callHasEnded = false
   #outcome?: Outcome
   #login?: Promise<boolean>
   #asked = 0
@@ -78,9 +79,11 @@ export class View {
   /** Passes the call's progress on to the App. */
   follow(call: Call) {
     this.#call = call
-    if (call.state === 'running') return
+    // A row is drawn again many times while a large result is on its way.
+    if (call.state === 'running' || this.#callHasEnded) return
+    this.#callHasEnded = true
     void this.#guard(async () => {
-      this.#outcome ??= await this.#outcomeOf(call)
+      this.#outcome = await this.#outcomeOf(call)
       this.#bridge?.deliver(this.#outcome)
     })
   }

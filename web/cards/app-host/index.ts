@@ -1,12 +1,13 @@
 /** The entry of lib/app-host.js: puts one App in its frame and speaks the Apps protocol with it. */
 
 import type { CallToolResult } from '@modelcontextprotocol/client'
-import { AppBridge, PostMessageTransport, buildAllowAttribute } from '@modelcontextprotocol/ext-apps/app-bridge'
+import { AppBridge, buildAllowAttribute } from '@modelcontextprotocol/ext-apps/app-bridge'
 import type { McpUiHostCapabilities, McpUiHostContext } from '@modelcontextprotocol/ext-apps/app-bridge'
 import { name, version } from '../../../package.json'
 import { appearance, watchAppearance } from './appearance'
 import type { Bridge, Host, Outcome } from './contract'
 import { answerRequests } from './requests'
+import { RelayTransport } from './transport'
 
 const MAX_INLINE_HEIGHT = 1200
 const SANDBOX_TIMEOUT_MS = 15_000
@@ -81,7 +82,7 @@ export function connect(host: Host): Bridge {
   answerRequests(bridge, host)
 
   container.append(frame)
-  void bridge.connect(new PostMessageTransport(frame.contentWindow!, frame.contentWindow!))
+  void bridge.connect(new RelayTransport(frame.contentWindow!))
   const unwatch = watchAppearance(container, updateContext)
 
   return {
