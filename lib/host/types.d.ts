@@ -15,7 +15,7 @@ export interface Context {
     callback: (ctx: Context & { [Key in Name]: Key extends keyof Services ? Services[Key] : any }) => unknown,
   ): { dispose(): unknown }
   effect(acquire: () => Dispose): Dispose
-  on(event: string, listener: (...args: any[]) => unknown, options?: { prepend?: boolean }): Dispose
+  on(event: string, listener: (...args: any[]) => unknown, options?: { prepend?: boolean; global?: boolean }): Dispose
 }
 
 export interface Services {

@@ -31,6 +31,9 @@ const STOPPED = {
   error: { message: STOPPED_TEXT, info: { name: 'AbortError', code: 'interrupted' } },
 }
 
+/** The host's scope filter would cost every call of every tool more than the listener does. */
+const UNFILTERED = { global: true }
+
 const PROPERTIES = { content: { type: 'array', items: {} }, structuredContent: {} }
 
 /** @type {ToolDefinition['output']} */
@@ -116,7 +119,7 @@ export function completeFailures(ctx, hintForUnknown) {
     if (!outcome) return result
     const content = [...result.content, ...outcome.content.filter(block => block.type !== 'text')]
     return { ...result, content, ...outcome.card && { meta: { mcpApp: outcome.card } } }
-  })
+  }, UNFILTERED)
 }
 
 /** @param {{ type: string, text?: string }[]} blocks */

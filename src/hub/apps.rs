@@ -215,7 +215,7 @@ impl Hub {
                 let Params { name, arguments } = read_params(&params)?;
                 let call = Call {
                     tool: name,
-                    arguments: arguments.as_deref().map_or("{}", RawValue::get).to_owned(),
+                    arguments: arguments.unwrap_or_default(),
                     workspace: card.workspace,
                     origin: Origin::App { server: card.server },
                     approved: approved == Some(true),

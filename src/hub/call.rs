@@ -26,8 +26,8 @@ const MAX_COMEBACKS: u32 = 5;
 pub struct Call {
     /// The public name or, from an App, the server's own name for it.
     pub tool: String,
-    /// JSON text.
-    pub arguments: String,
+    /// Their value, or a string of their JSON text.
+    pub arguments: Box<RawValue>,
     pub workspace: Option<PathBuf>,
     pub origin: Origin,
     /// A person has agreed to this call, as an `ask` rule demands.

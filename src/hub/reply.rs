@@ -14,7 +14,6 @@ use super::requester::Requester;
 use crate::binary::Binary;
 use crate::error::{Error, Result};
 use crate::tools::{self, Block, Rendered};
-use crate::transport::mend_surrogates;
 
 /// Rendering more than this could hold up other calls, or write a file.
 const INLINE_BYTES: usize = 32 * 1024;
@@ -82,7 +81,6 @@ enum CardResult<'a> {
 impl Hub {
     pub async fn call_for(self: &Arc<Self>, request: CallRequest, requester: &Requester) -> Result<Reply> {
         let CallRequest { tool, arguments, workspace, approved, output, card } = request;
-        let arguments = as_text(arguments)?;
         let call = Call { tool, arguments, workspace, origin: Origin::Model, approved: approved == Some(true) };
         let called = self.call(&call, requester).await?;
         let images = self.may_attach_images(&called.result, requester).await;
@@ -124,11 +122,4 @@ impl Hub {
         let json = (output == Output::Program).then(|| tools::program_value(&result)).transpose()?;
         Ok(Reply { is_error, blocks, json: json.map(Binary::from), card: None })
     }
-}
-
-fn as_text(arguments: Box<RawValue>) -> Result<String> {
-    if arguments.get().starts_with('"') {
-        return serde_json::from_str(&mend_surrogates(arguments.get())).map_err(Error::internal);
-    }
-    Ok(Box::<str>::from(arguments).into())
 }

@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::json::{Members, Numbers, items, normalise};
 use super::schema::{Items, Object, Scalar, Shape};
+use super::text::Text;
 use crate::transport::mend_surrogates;
 
 const WRONG_TYPE: &str = "has the wrong type";
@@ -49,11 +51,20 @@ impl std::fmt::Display for Fault {
     }
 }
 
-/// `json` on one line, with text decoded wherever `shape` demands an object or an array.
-pub fn prepare(json: &str, shape: &Shape, rigour: Rigour) -> Result<String, Fault> {
-    let json = if matches!(json.trim(), "" | "null" | "\"\"") { "{}" } else { json };
-    let json = checked(json).ok_or_else(|| Fault::new("is not valid JSON"))?;
-    Ok(conform(&json, shape, rigour)?.unwrap_or(json))
+/// The arguments on one line, with text decoded wherever `shape` demands an object or an array.
+///
+/// `given` is their value, or a string of their JSON text.
+pub fn prepare(given: &RawValue, shape: &Shape, rigour: Rigour) -> Result<Box<RawValue>, Fault> {
+    let invalid = || Fault::new("is not valid JSON");
+    let mended = mend_surrogates(given.get());
+    let json = match Text::quoted(&mended).map(Text::into_whole) {
+        Some(text) if text.trim().is_empty() => "{}".into(),
+        Some(text) => checked(&text).ok_or_else(invalid)?.into(),
+        None => normalise(&mended, Numbers::Any),
+    };
+    let json = if matches!(&*json, "null" | "\"\"") { "{}".into() } else { json };
+    let json = conform(&json, shape, rigour)?.map_or(json, Cow::Owned);
+    if json == given.get() { Ok(given.to_owned()) } else { RawValue::from_string(json.into()).map_err(|_| invalid()) }
 }
 
 fn checked(json: &str) -> Option<String> {
@@ -157,6 +168,7 @@ fn conform_array(json: &str, shape: &Shape, rigour: Rigour) -> Conformed {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use serde_json::value::to_raw_value;
 
     use super::*;
     use crate::tools::schema::arguments_shape;
@@ -181,7 +193,16 @@ mod tests {
             },
             "required": ["id", "page"],
         });
-        prepare(arguments, &arguments_shape(&schema), rigour).map_err(|fault| fault.to_string())
+        let outcome = |given: &RawValue| {
+            prepare(given, &arguments_shape(&schema), rigour).map(|json| json.to_string()).map_err(|it| it.to_string())
+        };
+        let from_text = outcome(&to_raw_value(arguments).unwrap());
+        if arguments.starts_with('{')
+            && let Ok(value) = serde_json::from_str(arguments)
+        {
+            assert_eq!(outcome(value), from_text);
+        }
+        from_text
     }
 
     #[test]

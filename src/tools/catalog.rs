@@ -148,22 +148,21 @@ impl Tool {
     ///
     /// Schemas are often wrong, so an object that does not fit is sent as it came. The exception is a tool that
     /// `is_hidden`: the model may never have seen its schema, and a guess should not run.
-    pub fn prepare_arguments(&self, json: &str, is_hidden: bool) -> Result<Box<RawValue>> {
-        let prepare = |shape: &Shape| arguments::prepare(json, shape, Rigour::Lenient);
+    pub fn prepare_arguments(&self, given: &RawValue, is_hidden: bool) -> Result<Box<RawValue>> {
+        let prepare = |shape: &Shape| arguments::prepare(given, shape, Rigour::Lenient);
         let prepared = match prepare(self.shape()) {
             Err(_) if !is_hidden => prepare(&schema::arguments_shape(&Value::Null)),
             prepared => prepared,
         };
-        let prepared = prepared.map_err(|fault| {
+        prepared.map_err(|fault| {
             Error::new(Code::InvalidArguments, format!("{} was not called, because {fault}", self.name))
                 .next_step(format!("Call it again with {}", self.signature(ERROR_SIGNATURE_BYTES)))
-        })?;
-        RawValue::from_string(prepared).map_err(Error::internal)
+        })
     }
 
     /// What to tell the model after a failed call, if its prepared `arguments` depart from the schema.
     pub fn advice_on(&self, arguments: &RawValue) -> Option<String> {
-        let fault = arguments::prepare(arguments.get(), self.shape(), Rigour::Exact).err()?;
+        let fault = arguments::prepare(arguments, self.shape(), Rigour::Exact).err()?;
         Some(format!("By the tool's schema, {fault}. It takes {}.", self.signature(ERROR_SIGNATURE_BYTES)))
     }
 
@@ -224,7 +223,7 @@ pub(super) mod tests {
             let tool = tool(format!(r#"{{"name":"a","inputSchema":{schema}}}"#));
             assert_eq!(tool.parameters, r#"{"type":"object","properties":{}}"#);
             assert!(tool.repairs[0].contains("too large or too deep"));
-            assert_eq!(tool.prepare_arguments(r#"{"a":1}"#, true).unwrap().get(), r#"{"a":1}"#);
+            assert_eq!(tool.prepare_arguments(&raw(r#"{"a":1}"#), true).unwrap().get(), r#"{"a":1}"#);
         }
     }
 
@@ -274,7 +273,7 @@ pub(super) mod tests {
     fn a_malformed_call_is_shown_the_expected_shape() {
         let properties = json!({ "mode": { "enum": ["r", "w"] }, "path": { "type": "string" } });
         let open = tool(json!({ "name": "open", "inputSchema": { "properties": properties, "required": ["path"] } }));
-        let error = open.prepare_arguments("{}", true).unwrap_err();
+        let error = open.prepare_arguments(&raw("{}"), true).unwrap_err();
         assert_eq!(error.code, Code::InvalidArguments);
         assert_eq!(
             error.message,

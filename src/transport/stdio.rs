@@ -14,6 +14,9 @@ use crate::entry::StdioEndpoint;
 use crate::error::{Code, Error, Result};
 
 const READ_BUFFER_BYTES: usize = 64 << 10;
+const LONG_LINE_BYTES: usize = 1 << 20;
+/// Given to a long line at once. Pages that it never touches are free, and growing step by step would copy it.
+const LONG_LINE_ROOM: usize = 32 << 20;
 const QUEUED_LINES: usize = 64;
 /// A process's exit and the end of its pipes come in either order. This is how long one waits for the other.
 const SETTLE: Duration = Duration::from_millis(500);
@@ -74,11 +77,11 @@ async fn watch(child: Arc<Child>, wiring: Wiring) {
 
 pub(super) async fn deliver_lines(mut output: impl AsyncBufRead + Unpin, wiring: &Wiring) -> Result<()> {
     loop {
-        let mut line = Vec::new();
-        match (&mut output).take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).await {
-            Ok(0) | Err(_) => return Ok(()),
-            Ok(length) if length > MAX_MESSAGE_BYTES => return Err(too_large()),
-            Ok(_) => {}
+        let line = read_line(&mut output).await.unwrap_or_default();
+        match line.len() {
+            0 => return Ok(()),
+            length if length > MAX_MESSAGE_BYTES => return Err(too_large()),
+            _ => {}
         }
         let complete = line.ends_with(b"\n");
         for message in Message::read(line, &wiring.log).await? {
@@ -89,6 +92,17 @@ pub(super) async fn deliver_lines(mut output: impl AsyncBufRead + Unpin, wiring:
         }
         tokio::task::consume_budget().await;
     }
+}
+
+/// A line, or as much of one as shows it to be too long.
+async fn read_line(mut output: impl AsyncBufRead + Unpin) -> std::io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    (&mut output).take(LONG_LINE_BYTES as u64).read_until(b'\n', &mut line).await?;
+    if line.len() == LONG_LINE_BYTES && !line.ends_with(b"\n") {
+        line.reserve(LONG_LINE_ROOM);
+        output.take((MAX_MESSAGE_BYTES + 1 - LONG_LINE_BYTES) as u64).read_until(b'\n', &mut line).await?;
+    }
+    Ok(line)
 }
 
 fn is_garbled(message: &Message) -> bool {
