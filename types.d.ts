@@ -1084,8 +1084,4 @@ serial: number,
 /**
  * The tools to register, in a stable order.
  */
-tools: Array<ToolDefinition>, broker: Broker | null, instructions: Array<Instructions>, prompts: Array<OfferedPrompt>, skills: Array<OfferedSkill>, resourceServers: Array<string>,
-/**
- * What `tools` and `broker` add to each model request.
- */
-definitionBytes: number, };
+tools: Array<ToolDefinition>, broker: Broker | null, instructions: Array<Instructions>, prompts: Array<OfferedPrompt>, skills: Array<OfferedSkill>, resourceServers: Array<string>, };

@@ -40,7 +40,7 @@ impl Hub {
 
 impl Offer {
     /// The size of the definitions that the model is sent: those of the direct tools, and the broker's.
-    pub(super) fn request_bytes(&self) -> usize {
+    fn request_bytes(&self) -> usize {
         let direct = self.tools.iter().filter(|(_, offered)| self.is_direct(&offered.source));
         let broker = self.brokered.then(|| broker::definitions(self)).into_iter().flatten();
         total_bytes(direct)

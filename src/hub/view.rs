@@ -32,8 +32,6 @@ pub struct View {
     pub prompts: Vec<OfferedPrompt>,
     pub skills: Vec<OfferedSkill>,
     pub resource_servers: Vec<String>,
-    /// What `tools` and `broker` add to each model request.
-    pub definition_bytes: usize,
 }
 
 #[derive(Serialize)]
@@ -119,7 +117,6 @@ impl Hub {
         let mut view = View {
             serial: offer.serial,
             tools: direct().map(|(name, offered)| self.definition(name, offered)).collect(),
-            definition_bytes: offer.request_bytes(),
             broker,
             instructions: instructions(&offer),
             prompts: Vec::new(),
