@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use memchr::memmem;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -213,7 +214,8 @@ fn check_rule(source: &Source, tool: &Tool, call: &Call) -> Result<()> {
 
 /// A failed tool often quotes the request that failed, with its credentials. A good result is data, and stays whole.
 fn without_secrets(result: Box<RawValue>, log: &Log) -> Box<RawValue> {
-    if !is_error(&result) {
+    // Most results leave the member out, which is far quicker to see.
+    if memmem::find(result.get().as_bytes(), b"isError").is_none() || !is_error(&result) {
         return result;
     }
     RawValue::from_string(log.redact(result.get())).unwrap_or(result)

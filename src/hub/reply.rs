@@ -83,7 +83,7 @@ impl Hub {
         let CallRequest { tool, arguments, workspace, approved, output, card } = request;
         let call = Call { tool, arguments, workspace, origin: Origin::Model, approved: approved == Some(true) };
         let called = self.call(&call, requester).await?;
-        let images = self.may_attach_images(&called.result, requester).await;
+        let images = output != Output::Raw && self.may_attach_images(&called.result, requester).await;
         let is_small = called.result.get().len() <= INLINE_BYTES;
         let hub = self.clone();
         let reply = move || {

@@ -68,7 +68,7 @@ impl Renderer {
     /// A content block or a list of them, as a result would show it.
     pub fn render_content(&self, content: &RawValue, images: bool) -> Vec<Block> {
         let mut output = Output::new(&self.files, images);
-        blocks_of(Some(content.get())).for_each(|block| output.add(block));
+        blocks_of(Some(content.get()).filter(|json| *json != "null")).for_each(|block| output.add(block));
         self.finish(output)
     }
 
@@ -102,9 +102,7 @@ pub fn may_hold_image(result: &RawValue) -> bool {
 }
 
 pub fn is_error(result: &RawValue) -> bool {
-    // Most results leave it out, which is far quicker to see.
-    memmem::find(result.get().as_bytes(), b"isError").is_some()
-        && Members::of(result.get()).is_some_and(|members| members.is_true("isError"))
+    Members::of(result.get()).is_some_and(|members| members.is_true("isError"))
 }
 
 /// The JSON text of `{content, structuredContent?}`. A number that JavaScript cannot hold becomes a string.

@@ -173,3 +173,17 @@ fn a_program_gets_only_values_that_javascript_holds() {
         r#"{"content":[],"structuredContent":["7300000000000000123",0,"1e999"]}"#
     );
 }
+
+#[test]
+fn a_failure_is_one_in_every_form_however_its_member_is_spelled() {
+    for result in [r#"{"isError":true}"#, r#"{ "is\u0045rror" : "true" }"#] {
+        assert!(is_error(&raw(result)) && render(result, false).0.is_error, "{result}");
+    }
+}
+
+#[test]
+fn null_content_is_no_output() {
+    let home = tempfile::tempdir().unwrap();
+    let blocks = Renderer::new(Store::new(home.path())).render_content(&raw("null"), false);
+    assert_eq!(blocks, [Block::Text { text: "(no output)".into() }]);
+}
