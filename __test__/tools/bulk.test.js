@@ -14,7 +14,8 @@ import { IMAGE } from '../support/puppet.js'
 const PIXELS = Buffer.from(IMAGE.data, 'base64')
 const LARGE = { ...textResult('"汉字"😀\n'.repeat(100_000)), _meta: { $buffer: 0 } }
 
-async function start(t) {
+/** `whileLookingUp` runs, and is waited for, each time that the model is looked up. */
+async function start(t, whileLookingUp) {
   const seen = { lookUps: 0, images: [], taskIsDone: false }
   const task = { taskId: 'task-1', status: 'working', pollIntervalMs: 1 }
   const { entry } = await scriptedServer(t, {
@@ -31,10 +32,15 @@ async function start(t) {
       'tasks/get': () => (seen.taskIsDone ? { ...task, status: 'completed', result: { content: [IMAGE] } } : task),
     },
   })
+  async function resolveModelInfo() {
+    seen.lookUps++
+    await whileLookingUp?.()
+    return { inputModalities: ['text', 'image'] }
+  }
   const started = await startApi(t, {
     mcp: { mcpServers: { demo: entry } },
     services: {
-      llm: { resolveModelInfo: async () => ++seen.lookUps && { inputModalities: ['text', 'image'] } },
+      llm: { resolveModelInfo },
       attachments: { saveImage: async ({ data }) => ({ attachmentId: `image-${seen.images.push(data)}` }) },
     },
     prepare: async ({ ctx }) => ctx.plugin((await importHost('dsh-jobs-local')).default),
@@ -70,6 +76,24 @@ test('the image of a call that has become a job is saved to a file', async t => 
   seen.taskIsDone = true
   await jobs.wait('mcp-1', 60_000, agent)
   assert.deepEqual(readFileSync(/saved as (.+) \]/.exec(jobs.read('mcp-1', agent).text)[1]), PIXELS)
+})
+
+test('a task that ends just before it would become a job delivers its image', async t => {
+  const { agent, host, seen } = await start(t, () => t.mock.timers.tick(10_000))
+  t.after(host.ctx.get('jobs').attachController('test'))
+  seen.taskIsDone = true
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  const { text } = await agent.call('mcp__demo__slow')
+  t.mock.timers.reset()
+  assert.deepEqual([text, seen.images], ['[image]', [PIXELS]])
+})
+
+test('a call can be stopped while its model is being looked up', async t => {
+  const stopper = new AbortController()
+  const { agent, seen } = await start(t, () => new Promise(() => stopper.abort()))
+  const { text } = await agent.call('mcp__demo__reply', { result: { content: [IMAGE] } }, { signal: stopper.signal })
+  assert.match(text, /The call was stopped/)
+  assert.deepEqual([seen.lookUps, seen.images], [1, []])
 })
 
 test("a large result stays out of its card, which has a key that only its server's cards can use", async t => {

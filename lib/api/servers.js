@@ -61,7 +61,8 @@ export function serverRoutes(plugin) {
     'POST /call': async ({ hub, query, body, signal }) => {
       const approved = body.approved === true
       const call = { tool: text(body, 'name'), arguments: body.arguments ?? {}, workspace: query.workspace, approved }
-      const { isError, blocks } = await hub.call({ ...call, output: 'model' }, { signal, takesImages: async () => true })
+      const context = { signal, takesImages: async () => true }
+      const { isError, blocks } = await hub.call({ ...call, output: 'model' }, context)
       return { isError, blocks: blocks.map(asJsonBlock) }
     },
   }

@@ -26,8 +26,11 @@ export function withJobForTask(ctx, owner, label, caller, call) {
     let jobId
     const reply = call({
       ...caller,
-      // A job delivers only text, so its images go to files.
-      takesImages: async () => jobId === undefined && (await caller.takesImages?.()) === true,
+      // A job delivers only text, so its images go to files. A call whose result is in no longer becomes one.
+      async takesImages() {
+        clearTimeout(timer)
+        return jobId === undefined && (await caller.takesImages?.()) === true
+      },
       onTask(cancel) {
         timer ??= setTimeout(() => {
           jobId = startJob(ctx, owner, label, reply, cancel)
