@@ -1,5 +1,6 @@
 /** On stdio, the tools `page1` and `page10` have Apps of that many MB, and `result` gives as many MB as asked. */
 import { readFileSync } from 'node:fs'
+import { rowsOf } from '../lib/data.js'
 import { serve } from '../lib/server.js'
 
 const VIEW = readFileSync(new URL('../../__test__/fixtures/apps/view.js', import.meta.url), 'utf8')
@@ -7,8 +8,7 @@ const NOTE_RESULT = `addEventListener('message', ({ data }) => {
   if (data.method === 'ui/notifications/tool-result') window.resultAt = performance.timeOrigin + performance.now()
 })`
 
-const row = (_, id) => ({ id, name: `Item ${id}`, price: id / 4, inStock: id % 3 > 0, tags: ['red', 'large'] })
-const rows = megabytes => JSON.stringify(Array.from({ length: (megabytes * 1e6) / 85 }, row))
+const rows = megabytes => JSON.stringify(rowsOf((megabytes * 1e6) / 85))
 const page = megabytes =>
   `<!doctype html><output></output><script>${NOTE_RESULT}\n${VIEW}\nwindow.bundle = () => ${rows(megabytes)}</script>`
 

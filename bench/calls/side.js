@@ -1,4 +1,4 @@
-/** One client on one workload, in a process of its own: `node side.js SIDE WORKLOAD ENTRY`. Sends its figures by IPC. */
+/** One client on one workload, in its own process: `node side.js SIDE WORKLOAD ENTRY`. Sends its figures by IPC. */
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -45,7 +45,8 @@ async function call() {
   const request = { callId, name, arguments: { message: callId + lines }, agent, signal: new AbortController().signal }
   const result = await ctx.tools.execute(program ? { ...request, parent: Symbol('program') } : request)
   const isWrong = tool === 'echo' && !result.content[0].text.endsWith(callId)
-  if (result.isError || isWrong) throw new Error(JSON.stringify(result))
+  const lacksCard = tool === 'app' && side === 'native' && !result.meta?.mcpApp
+  if (result.isError || isWrong || lacksCard) throw new Error(JSON.stringify(result))
   return result
 }
 

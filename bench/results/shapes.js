@@ -1,13 +1,12 @@
 /** The forms that a large result takes. Each gives a result of about `bytes`, and what the model's side must get. */
+import { LINE, rowsOf } from '../lib/data.js'
 
-const LINE = 'A line of a long log, with "quotes", a tab\tand some 中文 in it: 0123456789.\n'
 const PNG_SIGNATURE = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex')
 const IMAGE_BYTES = 3_750_000 * (3 / 4)
 
 const text = value => ({ type: 'text', text: value })
 const log = bytes => LINE.repeat(bytes / JSON.stringify(LINE).length)
-const row = (_, id) => ({ id, name: `Item ${id}`, price: id / 4, inStock: id % 3 > 0, tags: ['red', 'large'] })
-const rows = bytes => ({ rows: Array.from({ length: bytes / 90 }, row) })
+const rows = bytes => ({ rows: rowsOf(bytes / 90) })
 const binary = (type, mimeType, bytes) => ({ type, mimeType, data: bytes.toString('base64') })
 
 export const SHAPES = {
@@ -35,7 +34,7 @@ export const SHAPES = {
   images(bytes) {
     const image = Buffer.concat([PNG_SIGNATURE, Buffer.alloc(IMAGE_BYTES, 'pixels')])
     const images = Array(Math.round(bytes / 3_750_000)).fill(image)
-    return { result: { content: images.map(one => binary('image', 'image/png', one)) }, attached: images.slice(0, 20) }
+    return { result: { content: images.map(one => binary('image', 'image/png', one)) }, images }
   },
 }
 

@@ -1,7 +1,9 @@
 /** One case at one size, in a process of its own: `node side.js CASE BYTES`. Sends its figures by IPC. */
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { readFileSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { readJson } from '../../__test__/support/hub.js'
 import { createRegistry } from '../../__test__/support/registry.js'
 import { startServer } from '../lib/child.js'
 import { meter } from '../lib/meter.js'
@@ -34,10 +36,21 @@ const figures = await meter(CALLS, async count => {
   }
 })
 
-const expected = SHAPES[shape](Number(bytes))
-const file = /(?:All of it is in|It is saved as) (.+) \]$/.exec(last.text)?.[1]
-const got = expected.attached ? Buffer.concat(attached) : readFileSync(file)
-assert.ok(got.equals(expected.attached ? Buffer.concat(expected.attached) : Buffer.from(expected.saved)), name)
+const { result, saved, images } = SHAPES[shape](Number(bytes))
+const files = [...last.text.matchAll(/(?:All of it is in|It is saved as) (.+) \]$/gm)].map(([, file]) => file)
+const delivered = Buffer.concat([...attached, ...files.map(file => readFileSync(file))])
+assert.ok(delivered.equals(images ? Buffer.concat(images) : Buffer.from(saved)), name)
+assert.equal(attached.length > 0, images !== undefined, name)
+assert.equal(last.isError, result.isError === true, name)
+if (tool === 'mcp__bench__app') assert.ok(keptResults().every(json => json === JSON.stringify(result)), name)
+
+/** The results that wait on disk for their cards: one for each call. */
+function keptResults() {
+  const folder = join(host.home, 'storages', 'mcp-native', 'app-results')
+  const kept = readdirSync(folder).map(file => readJson(folder, file).json)
+  assert.equal(kept.length, CALLS)
+  return kept
+}
 
 process.send({ ...figures, addedBytes: figures.peakBytes - idleBytes })
 await host.close()

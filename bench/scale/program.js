@@ -30,6 +30,7 @@ export const PROGRAM = [
   })],
   ['MB of text', 1, async megabytes => {
     const bytes = megabytes * 1e6
-    return { 'five calls': await timeProgram(mcpWith(1), `tools.${FIRST_TOOL}({ bytes: ${bytes} })`, { calls: 5, bytes }) }
+    const expression = `tools.${FIRST_TOOL}({ bytes: ${bytes} })`
+    return { 'five calls': await timeProgram(mcpWith(1), expression, { calls: 5, bytes }) }
   }],
 ]
