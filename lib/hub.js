@@ -163,3 +163,8 @@ function decode(json, buffers) {
 export function textOfBinary(bytes) {
   return new TextDecoder().decode(bytes)
 }
+
+/** @param {{ type: string, text?: string }[]} blocks */
+export function textOf(blocks) {
+  return blocks.flatMap(block => block.text ?? []).join('\n')
+}

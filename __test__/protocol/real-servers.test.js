@@ -1,6 +1,6 @@
 /** Servers and SDKs that we did not write. */
 import assert from 'node:assert/strict'
-import { fork, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { request } from 'node:http'
@@ -13,7 +13,7 @@ import { createMcpHandler } from '@modelcontextprotocol/server'
 import { createModernServer } from '../fixtures/sdk/modern-server.js'
 import { createHub, scratchFolder, until } from '../support/hub.js'
 import { listen } from '../support/listen.js'
-import { packagedProgram, packagedServer } from '../support/packaged.js'
+import { everythingOverHttp, packagedServer } from '../support/packaged.js'
 import { python } from '../support/python.js'
 import { asDemo, textOf } from './support.js'
 
@@ -28,17 +28,8 @@ async function connectTo(t, entry) {
   return demo
 }
 
-async function everything(t, transport) {
-  if (transport === 'stdio') return packagedServer('everything')
-  const execArgv = ['--import', new URL('../fixtures/sdk/free-port.js', import.meta.url).href]
-  const child = fork(packagedProgram('everything'), [transport], {
-    execArgv,
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  })
-  t.after(() => child.kill('SIGKILL'))
-  const [port] = await once(child, 'message')
-  return local(port, transport === 'sse' ? '/sse' : '/mcp')
-}
+const everything = (t, transport) =>
+  transport === 'stdio' ? packagedServer('everything') : everythingOverHttp(t, transport)
 
 describe('real servers', { concurrency: 3, timeout: 300_000 }, () => {
   for (const transport of ['stdio', 'streamableHttp', 'sse']) {

@@ -2,6 +2,7 @@
 // jobs, so that the agent can go on and is told when it ends.
 
 import { codeOf, messageOf } from '../errors.js'
+import { textOf } from '../hub.js'
 
 /** @import { CallReply } from '../../types.js' */
 /** @import { RequestContext } from '../hub.js' */
@@ -58,10 +59,7 @@ function startJob(ctx, owner, label, reply, cancel) {
   const streams = typeof jobs?.readAt === 'function'
   const field = streams ? 'result' : 'output'
   const done = reply.then(
-    ({ isError, blocks }) => ({
-      status: isError ? 'failed' : 'completed',
-      [field]: blocks.map(block => block.type === 'text' ? block.text : '[A job cannot deliver images]').join('\n'),
-    }),
+    ({ isError, blocks }) => ({ status: isError ? 'failed' : 'completed', [field]: textOf(blocks) }),
     error => ({ status: codeOf(error) === 'cancelled' ? 'killed' : 'failed', [field]: messageOf(error) }),
   )
   try {

@@ -2,8 +2,9 @@
 
 import { workspaceOf } from '../host/agent.js'
 import { toContent } from '../host/images.js'
+import { textOf } from '../hub.js'
 import { callerOf } from '../input/caller.js'
-import { success, textOf } from './result.js'
+import { success } from './result.js'
 
 /** @import { Execution } from '../host/types.js' */
 /** @import { Plugin } from '../plugin.js' */

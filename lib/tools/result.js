@@ -1,6 +1,8 @@
 // A hub's reply as the registry's value. The model's calls carry only rendered text, which the registry copies far
 // faster than a tree; a program gets the server's `{ content, structuredContent }`.
 
+import { textOf } from '../hub.js'
+
 /** @import { ContentBlock, Context, Execution, ToolDefinition, ToolResult } from '../host/types.js' */
 
 /** @typedef {{ content: ContentBlock[], card?: string }} Outcome */
@@ -120,11 +122,6 @@ export function completeFailures(ctx, hintForUnknown) {
     const content = [...result.content, ...outcome.content.filter(block => block.type !== 'text')]
     return { ...result, content, ...outcome.card && { meta: { mcpApp: outcome.card } } }
   }, UNFILTERED)
-}
-
-/** @param {{ type: string, text?: string }[]} blocks */
-export function textOf(blocks) {
-  return blocks.flatMap(block => block.text ?? []).join('\n')
 }
 
 /** @type {ToolDefinition['output']['render']} */

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 
-use super::random_key;
+use crate::auth::random_text;
 use crate::digest::sha256_hex;
 use crate::error::{Code, Error, Result};
 use crate::store::{self, Record, Store};
@@ -72,7 +72,7 @@ impl Cards {
 
     /// Stores a result under a new key, which stays good in a fork of its conversation. It blocks.
     pub fn keep(&self, server_id: &str, result: &str) -> Result<String> {
-        let key = random_key()?;
+        let key = random_text()?;
         store::save(&self.kept_file(server_id, &key), &Saved { json: result.into() })?;
         Ok(key)
     }

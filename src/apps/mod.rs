@@ -7,7 +7,6 @@ mod policy;
 mod sandbox;
 mod shown;
 
-use ring::rand::{SystemRandom, generate};
 use serde::Deserialize;
 use tokio::sync::OnceCell;
 
@@ -17,7 +16,7 @@ pub use page::{Page, Presentation};
 pub use policy::{Domains, Policy, check_link};
 pub use shown::Shown;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::Store;
 use sandbox::Sandbox;
 
@@ -63,8 +62,4 @@ impl Apps {
         let sandbox = self.sandbox.get_or_try_init(|| Sandbox::start(self.options.sandbox_port)).await?;
         Ok(sandbox.admit(server_id, uri, policy))
     }
-}
-
-fn random_key() -> Result<String> {
-    Ok(hex::encode(generate::<[u8; 16]>(&SystemRandom::new()).map_err(Error::internal)?.expose()))
 }

@@ -23,7 +23,8 @@ use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Policy, random_key};
+use super::Policy;
+use crate::auth::random_text;
 use crate::digest::sha256_hex;
 use crate::error::{Code, Error, Result};
 
@@ -51,7 +52,7 @@ impl Sandbox {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
         let site = Arc::new(Site {
             port: listener.local_addr().map_err(cannot_listen)?.port(),
-            key: random_key()?,
+            key: random_text()?,
             policies: Mutex::default(),
         });
         let routes = Router::new()

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
 use crate::error::Result;
@@ -23,13 +22,11 @@ impl Record for Saved {
 
 pub struct Shown {
     store: Store,
-    /// A page opens several cards at once.
-    updating: Mutex<()>,
 }
 
 impl Shown {
     pub fn new(store: Store) -> Self {
-        Self { store, updating: Mutex::default() }
+        Self { store }
     }
 
     /// Resource URIs by tool name.
@@ -39,13 +36,11 @@ impl Shown {
     }
 
     pub async fn add(&self, server_id: &str, tool: &str, uri: &str) -> Result<()> {
-        let _updating = self.updating.lock().await;
-        let mut apps = self.of(server_id).await?;
-        if apps.insert(tool.to_owned(), uri.to_owned()).as_deref() == Some(uri) {
+        if self.of(server_id).await?.get(tool).is_some_and(|known| known == uri) {
             return Ok(());
         }
-        let file = self.file(server_id);
-        spawn_blocking(move || store::save(&file, &Saved { apps })).await?
+        let (tool, uri) = (tool.to_owned(), uri.to_owned());
+        store::update(&self.file(server_id), |saved: &mut Saved| drop(saved.apps.insert(tool, uri))).await
     }
 
     fn file(&self, server_id: &str) -> PathBuf {

@@ -113,7 +113,7 @@ impl Hub {
         }
     }
 
-    async fn await_edits(&self) {
+    pub(super) async fn await_edits(&self) {
         drop(self.reconciling.lock().await);
     }
 
@@ -222,10 +222,12 @@ fn without_secrets(result: Box<RawValue>, log: &Log) -> Box<RawValue> {
 }
 
 fn with_advice(error: Error, tool: &Tool, arguments: &RawValue) -> Error {
-    match tool.advice_on(arguments) {
-        Some(advice) if error.code == Code::RpcError => error.next_step(advice),
-        _ => error,
+    if error.code == Code::RpcError
+        && let Some(advice) = tool.advice_on(arguments)
+    {
+        return error.next_step(advice);
     }
+    error
 }
 
 /// Only what never ran, or what the tool itself declares harmless to repeat. Its name is no evidence.

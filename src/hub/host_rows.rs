@@ -77,7 +77,7 @@ impl Hub {
         let _in_order = self.in_order.lock().await;
         if *self.scopes.lock().host == host {
             // An earlier call may still be applying it.
-            drop(self.reconciling.lock().await);
+            self.await_edits().await;
             return Ok(());
         }
         self.scopes.lock().host = Arc::new(host);

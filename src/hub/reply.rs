@@ -1,4 +1,4 @@
-//! A tool's result in the form that its caller needs. Nothing large is left for the host's event loop to read.
+//! A tool's result in the form that its caller needs. Only a program's tree is large work for the event loop.
 
 use std::path::PathBuf;
 use std::sync::Arc;
