@@ -49,6 +49,20 @@ test('a tool with an ask rule waits for the user', async () => {
   assert.equal((await answered('Allow once', 'tools/call', { name: 'publish' })).result.content[0].text, 'published')
 })
 
+test('long arguments are all there to be approved, and only those in sight are laid out', async () => {
+  const args = { text: '"长"\n😀'.repeat(100_000) }
+  const reply = ask(app, 'tools/call', { name: 'publish', arguments: args })
+  await row.getByText('There is more').scrollIntoViewIfNeeded()
+  const detail = row.locator('.question pre')
+  assert.ok((await detail.textContent()) === `publish ${JSON.stringify(args, null, 2)}`)
+  const endIsLaidOut = () => detail.evaluate(box => box.lastChild.innerText !== '')
+  assert.equal(await endIsLaidOut(), false)
+  await detail.evaluate(box => box.lastChild.scrollIntoView())
+  await until(endIsLaidOut, 'the end of the arguments')
+  await snapshot(page, 'app-long-arguments')
+  await Promise.all([reply, press(row, 'Decline')])
+})
+
 test('the card takes the height that the App asks for, up to a limit', async () => {
   for (const [height, expected] of [
     [1e6, 1200],

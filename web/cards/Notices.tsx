@@ -1,8 +1,9 @@
 /** What the host has to ask or tell the user about an App. It is drawn outside the App's frame, and always as text. */
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
 import { t } from '../locale'
+import { LongText } from '../LongText'
 import type { Question, View, ViewState } from './view'
 
 /** The App chooses when a question appears, so it could slide one under a click that was meant for the App. */
@@ -81,6 +82,7 @@ function Ask({ question: { kind, detail, answer }, server }: { question: Questio
 function Detail({ text }: { text: string }) {
   const element = useRef<HTMLPreElement>(null)
   const [overflows, setOverflows] = useState(false)
+  const withoutPadding = useMemo(() => text.replace(/\n\s*\n/g, '\n\n'), [text])
   useEffect(() => {
     const box = element.current!
     const observer = new ResizeObserver(() => setOverflows(box.scrollHeight > box.clientHeight))
@@ -91,7 +93,7 @@ function Detail({ text }: { text: string }) {
     <>
       {overflows && <p className="error more">{t('card.moreBelow')}</p>}
       <pre ref={element} tabIndex={0}>
-        {text.replace(/\n\s*\n/g, '\n\n')}
+        <LongText text={withoutPadding} />
       </pre>
     </>
   )
@@ -120,7 +122,9 @@ export function ContextNotice({ view, state: { context } }: Props) {
         <Button variant="outline" size="sm" onClick={() => view.stopSharing()}>
           {t('card.stopSharing')}
         </Button>
-        <pre tabIndex={0}>{context}</pre>
+        <pre tabIndex={0}>
+          <LongText text={context} />
+        </pre>
       </div>
     </details>
   )

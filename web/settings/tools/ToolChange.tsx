@@ -1,6 +1,7 @@
 import { useMemo } from 'react'
 import type { Change, ServerView, ToolView } from '../../../types'
 import { t } from '../../locale'
+import { LongText } from '../../LongText'
 import { client } from '../client'
 import { ActionButton } from '../controls/ActionButton'
 import { Alert } from '../controls/Alert'
@@ -32,7 +33,11 @@ export function ToolChange({ server, tool, change }: { server: ServerView; tool:
       <pre className="diff" tabIndex={0}>
         {lines.map(({ kind, text }, index) => {
           const [Line, sign] = LOOKS[kind]
-          return <Line key={index}>{`${sign} ${revealHidden(text)}`}</Line>
+          return (
+            <Line key={index}>
+              <LongText text={`${sign} ${revealHidden(text)}`} />
+            </Line>
+          )
         })}
       </pre>
     </div>

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { Rule, ServerView, ToolView } from '../../../types'
 import { t } from '../../locale'
+import { LongText } from '../../LongText'
 import { client } from '../client'
 import { Alert } from '../controls/Alert'
 import { Segments } from '../controls/Segments'
@@ -44,7 +45,9 @@ export function ToolRow({ server, tool }: Props) {
       {tool.change && <ToolChange server={server} tool={tool} change={tool.change} />}
       {open && (
         <div className="stack tool-body">
-          <p className="note prose">{tool.description}</p>
+          <p className="note prose">
+            <LongText text={tool.description} />
+          </p>
           {tool.repairs.length > 0 && (
             <div className="hint">
               {t('tool.repairs')}
@@ -57,7 +60,9 @@ export function ToolRow({ server, tool }: Props) {
           )}
           <details>
             <summary>{t('tool.schema')}</summary>
-            <pre tabIndex={0}>{formatJson(JSON.parse(tool.parameters))}</pre>
+            <pre tabIndex={0}>
+              <LongText text={formatJson(JSON.parse(tool.parameters))} />
+            </pre>
           </details>
           {tool.forModel && tool.rule !== 'off' && <TryTool server={server} tool={tool} />}
         </div>

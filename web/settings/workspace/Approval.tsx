@@ -1,4 +1,5 @@
 import { t } from '../../locale'
+import { LongText } from '../../LongText'
 import { client } from '../client'
 import { ActionButton } from '../controls/ActionButton'
 import { Alert } from '../controls/Alert'
@@ -44,7 +45,9 @@ export function Approval({ workspace }: { workspace: string }) {
               {t('trust.approve')}
             </ActionButton>
           </div>
-          <pre className="whole">{revealHidden(formatJson(entry.spec))}</pre>
+          <pre className="whole">
+            <LongText text={revealHidden(formatJson(entry.spec))} />
+          </pre>
         </div>
       ))}
       <Alert error={action.error ?? error} />
