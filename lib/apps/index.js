@@ -4,6 +4,7 @@ import { mountRoute } from '../api/route.js'
 import { workspaceOf } from '../host/agent.js'
 import { isBuiltinTool } from '../host/builtin-rows.js'
 import { lazy } from '../lazy.js'
+import { callsWithoutCard } from '../tools/result.js'
 
 /** @import { Execution, ToolResult } from '../host/types.js' */
 /** @typedef {(exec: Execution, run: () => Promise<ToolResult>) => Promise<ToolResult>} CallWrapper */
@@ -43,7 +44,7 @@ export function mountApps(plugin) {
   async function keepingResult(exec, run) {
     const result = await run()
     const hasCard = result.meta || Object(result.value).mcpApp
-    if (!result.isError && !hasCard && (exec.parent || isBuiltinTool(ctx, exec.name))) {
+    if (!result.isError && !hasCard && (callsWithoutCard.has(exec) || isBuiltinTool(ctx, exec.name))) {
       await plugin.attempt('keeping a result for its App', () => keepResult(hub, exec, result.value))
     }
     return result

@@ -8,7 +8,7 @@ import { withJobForTask } from '../host/jobs.js'
 import { requireApproval } from '../host/questions.js'
 import { textOfBinary } from '../hub.js'
 import { callerOf } from '../input/caller.js'
-import { failure, success } from './result.js'
+import { callsWithoutCard, failure, success } from './result.js'
 
 /** @import { Execution } from '../host/types.js' */
 /** @import { Plugin } from '../plugin.js' */
@@ -56,6 +56,7 @@ export async function callServerTool(plugin, { name, app, standIn }, args, exec)
   }
 
   if (relay) relay.card = reply.card
+  if (forProgram && app) callsWithoutCard.add(exec)
   const outcome = { content: await toContent(ctx, reply.blocks), card: reply.card }
   if (reply.isError) throw failure(exec, outcome)
   return success(exec, outcome, reply.json && JSON.parse(textOfBinary(reply.json)))

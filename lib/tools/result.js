@@ -22,6 +22,12 @@ const failures = new WeakMap()
 /** @type {WeakSet<Execution>} */
 const stopped = new WeakSet()
 
+/**
+ * The calls that a program made of a tool with an App. The host saves no card for them.
+ * @type {WeakSet<Execution>}
+ */
+export const callsWithoutCard = new WeakSet()
+
 const STOPPED_TEXT = 'The call was stopped. The server may already have acted on it.'
 /**
  * The host's row reads "Stopped" for this code alone. It draws any other, its own `ABORTED` included, as a failure.
