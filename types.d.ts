@@ -15,6 +15,7 @@ export interface Operations {
   listResourceTemplates: { input: ListResources, output: ResourceBlocks }
   readResource: { input: ReadResource, output: ResourceBlocks }
   getPrompt: { input: GetPrompt, output: FilledPrompt }
+  listSkills: { input: Place, output: Array<OfferedSkill> }
   loadSkill: { input: LoadSkill, output: LoadedSkill }
   servers: { input: Place, output: Servers }
   server: { input: Target, output: ServerView }
@@ -1084,4 +1085,4 @@ serial: number,
 /**
  * The tools to register, in a stable order.
  */
-tools: Array<ToolDefinition>, broker: Broker | null, instructions: Array<Instructions>, prompts: Array<OfferedPrompt>, skills: Array<OfferedSkill>, resourceServers: Array<string>, };
+tools: Array<ToolDefinition>, broker: Broker | null, instructions: Array<Instructions>, prompts: Array<OfferedPrompt>, resourceServers: Array<string>, };

@@ -16,7 +16,7 @@ export function mountSkills(plugin) {
 
     /** @param {SkillLookup} lookup */
     async list(lookup) {
-      const { skills } = await hub.request('view', { workspace: workspaceOfLookup(lookup) }, { signal: lookup.signal })
+      const skills = await hub.request('listSkills', { workspace: workspaceOfLookup(lookup) }, { signal: lookup.signal })
       return skills.flatMap(({ server, skill }) => candidate(server, skill) ?? [])
     },
 

@@ -71,7 +71,8 @@ async function callEach(args, content) {
   await Promise.all(tools.map(({ tool }) => call(tool, args, content)))
 }
 
-async function useSkill({ skills: [{ skill }] }) {
+async function useSkill() {
+  const [{ skill }] = await hub.request('listSkills', {})
   const { files } = await ask('loadSkill', { uri: skill.uri })
   await ask('readResource', { uri: files[0] })
 }

@@ -68,10 +68,21 @@ describe('beyond tools', { concurrency: 4 }, () => {
     await assert.rejects(ask('getPrompt', { prompt: 'broken' }), { code: 'parse_error' })
   })
 
+  test('a prompt of more than 1,000 messages, or 1 MiB of text, is refused', async t => {
+    const get = ({ arguments: { count, length } }) => ({
+      messages: Array(Number(count)).fill({ role: 'user', content: { type: 'text', text: 'x'.repeat(length) } }),
+    })
+    const { ask } = await connect(t, { on: { 'prompts/get': get } })
+    const fill = (count, length) => ask('getPrompt', { prompt: 'long', arguments: { count, length } })
+    assert.equal((await fill('1000', '1000')).messages.length, 1000)
+    await assert.rejects(fill('1001', '1'), { code: 'limit_exceeded', message: /1000 messages/ })
+    await assert.rejects(fill('1000', '1100'), { code: 'limit_exceeded', message: /1 MiB/ })
+  })
+
   test('a skill is fetched only when loaded, and one that cannot be verified is not offered', async t => {
     const { server, hub, ask } = await connect(t, skillScript(FILES))
     assert.deepEqual(
-      (await hub.request('view', {})).skills.map(({ skill }) => skill.uri),
+      (await hub.request('listSkills', {})).map(({ skill }) => skill.uri),
       [HEAD],
     )
     assert.deepEqual(server.received('resources/read'), [])

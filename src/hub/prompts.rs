@@ -1,6 +1,7 @@
 //! A server's prompt, filled in and rendered as messages.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,9 +12,13 @@ use tokio::task::spawn_blocking;
 use super::Hub;
 use super::requester::Requester;
 use super::scope::Target;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::session::malformed;
 use crate::tools::{Block, Renderer};
+
+/// Each message is cut to size as a result is, but all of them go to the model, through the host's event loop.
+const MAX_MESSAGES: usize = 1000;
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -36,6 +41,13 @@ pub struct FilledPrompt {
 pub struct PromptMessage {
     pub role: String,
     pub blocks: Vec<Block>,
+}
+
+impl PromptMessage {
+    fn text_bytes(&self) -> usize {
+        let bytes = |block: &Block| if let Block::Text { text } = block { text.len() } else { 0 };
+        self.role.len() + self.blocks.iter().map(bytes).sum::<usize>()
+    }
 }
 
 #[derive(Deserialize)]
@@ -61,9 +73,23 @@ impl Hub {
 
 fn render(renderer: &Renderer, result: &RawValue, images: bool) -> Result<FilledPrompt> {
     let sent: Sent = serde_json::from_str(result.get()).map_err(|_| malformed("a prompt has no messages"))?;
-    let messages = sent.messages.into_iter().map(|SentMessage { role, content }| {
+    if sent.messages.len() > MAX_MESSAGES {
+        return Err(too_long(format_args!("{MAX_MESSAGES} messages")));
+    }
+    let (mut messages, mut text_bytes) = (Vec::new(), 0);
+    for SentMessage { role, content } in sent.messages {
         let role = role.unwrap_or_else(|| "user".to_owned());
-        PromptMessage { role, blocks: renderer.render_content(&content, images) }
-    });
-    Ok(FilledPrompt { messages: messages.collect() })
+        let message = PromptMessage { role, blocks: renderer.render_content(&content, images) };
+        text_bytes += message.text_bytes();
+        if text_bytes > MAX_TEXT_BYTES {
+            return Err(too_long(format_args!("{} MiB of text", MAX_TEXT_BYTES >> 20)));
+        }
+        messages.push(message);
+    }
+    Ok(FilledPrompt { messages })
+}
+
+fn too_long(limit: impl Display) -> Error {
+    Error::new(Code::LimitExceeded, format!("The prompt holds more than {limit}"))
+        .next_step("Give it arguments that ask for less")
 }

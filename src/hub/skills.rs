@@ -12,13 +12,22 @@ use tokio::task::spawn_blocking;
 
 use super::Hub;
 use super::requester::Requester;
-use super::scope::Target;
-use super::server::Server;
+use super::scope::{Place, Target};
+use super::server::{Role, Server};
 use crate::digest::sha256_hex;
 use crate::error::{Code, Error, Result};
 
 /// A skill's instructions go to the model whole.
 const MAX_INSTRUCTIONS_BYTES: usize = 1 << 20;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct OfferedSkill {
+    pub server: String,
+    /// As the server listed it.
+    #[cfg_attr(test, ts(type = "JsonValue"))]
+    pub skill: Box<RawValue>,
+}
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -59,6 +68,16 @@ struct File {
 }
 
 impl Hub {
+    pub async fn list_skills(self: &Arc<Self>, input: Place) -> Result<Vec<OfferedSkill>> {
+        let offer = self.offer(input.workspace.as_deref()).await?;
+        let mut offered = Vec::new();
+        for source in offer.sources.iter().filter(|source| source.server.role == Role::Ours) {
+            let skills = source.stock.catalog.listing.skills.iter().cloned();
+            offered.extend(skills.map(|skill| OfferedSkill { server: source.entry.name.clone(), skill }));
+        }
+        Ok(offered)
+    }
+
     pub async fn load_skill(self: &Arc<Self>, input: LoadSkill, requester: &Requester) -> Result<LoadedSkill> {
         let LoadSkill { target, uri } = input;
         let (server, result) = self.read_from(&target, "resources/read", json!({ "uri": uri }), requester).await?;

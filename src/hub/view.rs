@@ -30,7 +30,6 @@ pub struct View {
     pub broker: Option<Broker>,
     pub instructions: Vec<Instructions>,
     pub prompts: Vec<OfferedPrompt>,
-    pub skills: Vec<OfferedSkill>,
     pub resource_servers: Vec<String>,
 }
 
@@ -91,15 +90,6 @@ pub struct OfferedPrompt {
     pub prompt: Box<RawValue>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct OfferedSkill {
-    pub server: String,
-    /// As the server listed it.
-    #[cfg_attr(test, ts(type = "JsonValue"))]
-    pub skill: Box<RawValue>,
-}
-
 impl Hub {
     /// Tells, at no cost, whether a view that the caller holds is still current.
     pub async fn view_serial(self: &Arc<Self>, input: Place) -> Result<u32> {
@@ -120,7 +110,6 @@ impl Hub {
             broker,
             instructions: instructions(&offer),
             prompts: Vec::new(),
-            skills: Vec::new(),
             resource_servers: Vec::new(),
         };
         for Source { entry, stock, server } in &offer.sources {
@@ -128,8 +117,6 @@ impl Hub {
                 let (listing, server) = (&stock.catalog.listing, || entry.name.clone());
                 let prompts = listing.prompts.iter().cloned();
                 view.prompts.extend(prompts.map(|prompt| OfferedPrompt { server: server(), prompt }));
-                view.skills
-                    .extend(listing.skills.iter().cloned().map(|skill| OfferedSkill { server: server(), skill }));
                 view.resource_servers.extend(listing.has_resources.then(server));
             }
         }

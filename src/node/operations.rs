@@ -52,6 +52,7 @@ operations! {
     "listResourceTemplates" => list_resource_templates + requester,
     "readResource" => read_resource + requester,
     "getPrompt" => get_prompt + requester,
+    "listSkills" => list_skills,
     "loadSkill" => load_skill + requester,
 
     // What people see.
