@@ -3,9 +3,9 @@
  * `npm test -- PART...` runs only those parts: `lint`, `rust`, a folder of __test__/, or a test file.
  */
 
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
-import { join, relative, resolve } from 'node:path'
+import { dirname, join, relative, resolve } from 'node:path'
 import { build } from './lib/build.js'
 import { installBuildTools, installHost } from './lib/install.js'
 import { main, ROOT, run, ScriptError } from './lib/run.js'
@@ -15,6 +15,7 @@ const TESTS = join(ROOT, '__test__')
 /** These hold the one release build, which takes every core, so they run last and one at a time. */
 const PACKAGES = 'packages'
 const TEST_TIMEOUT_MS = 20 * 60_000
+const REPORT = join(ROOT, '.cache', 'test-report.txt')
 
 const LINTERS = {
   rustfmt: () => run('cargo', ['fmt', '--check']),
@@ -25,6 +26,8 @@ const LINTERS = {
 }
 
 const outcomes = []
+/** Printed again at the end, which is all that some CI logs keep. */
+const failureReports = []
 
 /** Runs a step and records how it went, so that one run shows every failure. */
 function step(name, work) {
@@ -64,8 +67,20 @@ function filesOf(part) {
 }
 
 function runTestFiles(files, concurrency) {
-  const options = [`--test-concurrency=${concurrency}`, `--test-timeout=${TEST_TIMEOUT_MS}`, '--test-reporter=spec']
-  run('node', ['--test', ...options, ...files], { env: { BROWSER: 'none', DSH_TELEMETRY_DISABLED: '1' } })
+  const reporter = (name, destination) => [`--test-reporter=${name}`, `--test-reporter-destination=${destination}`]
+  const options = [
+    `--test-concurrency=${concurrency}`,
+    `--test-timeout=${TEST_TIMEOUT_MS}`,
+    ...reporter('spec', 'stdout'),
+    ...reporter('dot', REPORT),
+  ]
+  mkdirSync(dirname(REPORT), { recursive: true })
+  writeFileSync(REPORT, '')
+  try {
+    run('node', ['--test', ...options, ...files], { env: { BROWSER: 'none', DSH_TELEMETRY_DISABLED: '1' } })
+  } finally {
+    failureReports.push(readFileSync(REPORT, 'utf8').replace(/^[.X\n]+/, ''))
+  }
 }
 
 function runParts(parts) {
@@ -100,7 +115,7 @@ function runParts(parts) {
 await main(() => {
   const parts = process.argv.slice(2)
   runParts(parts.length > 0 ? parts : ['lint', 'rust', ...areas()])
-  console.log()
+  console.log(`\n${failureReports.join('')}`.trimEnd())
   for (const { name, passed, seconds } of outcomes) {
     console.log(`${passed ? 'ok    ' : 'FAILED'}  ${name} (${seconds} s)`)
   }
