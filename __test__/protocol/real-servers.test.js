@@ -129,6 +129,7 @@ describe('real servers', { concurrency: 3, timeout: 300_000 }, () => {
 
 function forward(url, { method, headers }, response) {
   const onReply = reply => {
+    if (response.destroyed) return reply.destroy()
     response.writeHead(reply.statusCode, reply.headers).flushHeaders()
     pipeline(reply, response, () => {})
   }
