@@ -4,7 +4,7 @@ import { build } from './lib/build.js'
 import { installBuildTools, installHost } from './lib/install.js'
 import { main, run, ScriptError } from './lib/run.js'
 
-const USUAL = ['calls', 'results', 'start', 'scale', 'apps', 'settings']
+const USUAL = ['calls', 'booted', 'results', 'start', 'scale', 'apps', 'settings']
 /** These need a folder of tool definitions and queries, which their headers describe. */
 const WITH_DATA = ['search', 'schemas']
 

@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict'
 import { createDsh } from '../../__test__/support/dsh.js'
 import { until } from '../../__test__/support/hub.js'
-import { FIRST_TOOL, mcpWith, time, urlOf } from './support.js'
+import { FIRST_TOOL, GAUGED, mcpWith, time, urlOf } from './support.js'
 
 async function inDsh(mcp, measure) {
   const dsh = await createDsh({ mcp })
-  const { url } = await dsh.web()
+  const { url } = await dsh.web({ env: GAUGED })
   async function api(path, body) {
     const init = body && { method: 'POST', body: JSON.stringify(body) }
     const response = await fetch(`${url}/mcp-manager/api${path}`, init)

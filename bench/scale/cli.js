@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { scratchFolder, writeFile } from '../../__test__/support/hub.js'
-import { mcpWith, time, urlOf } from './support.js'
+import { GAUGED, mcpWith, time, urlOf } from './support.js'
 
 const PROGRAM = fileURLToPath(new URL('../../lib/cli.js', import.meta.url))
 
@@ -11,7 +11,8 @@ const PROGRAM = fileURLToPath(new URL('../../lib/cli.js', import.meta.url))
 function commandsFor(mcp) {
   const home = scratchFolder()
   writeFile(join(home, 'mcp.json'), mcp)
-  const options = { cwd: home, env: { HOME: home, DSH_HOME: home }, maxBuffer: Infinity }
+  // A child's peak starts at its parent's size, so this process must not collect the output.
+  const options = { cwd: home, env: { ...GAUGED, HOME: home, DSH_HOME: home }, stdio: ['ignore', 'ignore', 'inherit'] }
   return words => time(round => execFileSync(process.execPath, [PROGRAM, ...words(round)], options), 5)
 }
 

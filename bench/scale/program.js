@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { createDsh } from '../../__test__/support/dsh.js'
 import { call } from '../../__test__/support/model.js'
-import { FIRST_TOOL, mcpWith } from './support.js'
+import { FIRST_TOOL, GAUGED, mcpWith } from './support.js'
 
 /** `expression` is one call, which must give `bytes` of text. The first starts the server, and is not timed. */
 async function timeProgram(mcp, expression, { calls = 1, bytes = 10 }) {
@@ -13,7 +13,7 @@ async function timeProgram(mcp, expression, { calls = 1, bytes = 10 }) {
     let total = 0
     for (let made = 0; made < ${calls}; made++) total += await once()
     return \`took \${Date.now() - startedAt} ms for \${total} bytes\``
-  const dsh = await createDsh({ mcp, env: { DSH_TOOLS_MODE: 'code' } })
+  const dsh = await createDsh({ mcp, env: { ...GAUGED, DSH_TOOLS_MODE: 'code' } })
   const { results } = await dsh.headless(call('run_code', { code, description: 'Benchmark' }))
   await dsh.close()
   const [, ms, total] = /took (\d+) ms for (\d+) bytes/.exec(results[0]) ?? assert.fail(results[0])
