@@ -3,15 +3,17 @@
 
 /** One hub on a runtime of its own, so that disposing of it leaves no thread behind. */
 export declare class NativeHub {
-  /** `options` is a `HubOptions`, and each event a `HubEvent`. The listener does not keep the process alive. */
-  constructor(options: string, onEvent: (arg: string) => void)
-  /** Runs one of `Operations`. The caller chooses `id`, which names the request in events and to `cancel`. */
-  request(id: number, operation: string, input: string, agent?: string | undefined | null): Promise<[json: string, buffers: Uint8Array[]]>
+  /** `options` is a `HubOptions`. `on_mail` says that there is something to `collect`, and keeps no process alive. */
+  constructor(options: string, onMail: () => void)
+  /** Runs one of `Operations`. The caller chooses `id`, which names the request in its reply, in events and to `cancel`. */
+  request(id: number, operation: string, input: string, agent?: string | undefined | null): void
+  /** The oldest replies and, with no request, `HubEvent`s. `on_mail` is not called again until this has given them all. */
+  collect(): [request: number | null, json: string, buffers: Uint8Array[]][]
   cancel(id: number): void
   /** Answers the `ask` event `id`. `null` means that nobody can. */
   answer(id: number, answer: string): void
-  /** Cancels every request, closes every connection and ends the threads. */
-  dispose(): Promise<unknown>
+  /** Cancels every request, closes every connection and ends the threads. Then it answers the request `id`. */
+  dispose(id: number): void
 }
 
 /** The version of the package that this addon was built for. */

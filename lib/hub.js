@@ -29,6 +29,7 @@ import { Vigil } from './vigil.js'
 
 /** @type {RequestContext} */
 const NO_CONTEXT = {}
+const DAY_MS = 86_400_000
 
 export class HubError extends Error {
   /** @param {Failure} failure */
@@ -51,10 +52,13 @@ export function openHub(options, listeners = {}) {
 export class Hub {
   #native
   #listeners
-  #vigil = new Vigil()
+  #vigil = new Vigil(() => this.#collect())
+  /** Holds the process open while a reply is due. */
+  #keepAlive
   #lastId = 0
-  #disposed = false
-  /** @type {Map<number, RequestContext>} */
+  /** @type {Promise<unknown> | undefined} */
+  #disposal
+  /** @type {Map<number, { context: RequestContext, resolve(reply: [string, Uint8Array[]]): void }>} */
   #requests = new Map()
   /** @type {Map<number, AbortController>} */
   #questions = new Map()
@@ -66,8 +70,8 @@ export class Hub {
   constructor(options, listeners) {
     const { NativeHub } = loadNative()
     this.#listeners = listeners
-    // A listener's fault is its own: thrown from here, it would end the host.
-    this.#native = new NativeHub(encode(options), event => void this.#receive(JSON.parse(event)).catch(() => {}))
+    this.#native = new NativeHub(encode(options), () => this.#vigil.lookSoon())
+    this.#keepAlive = setInterval(() => {}, DAY_MS).unref()
   }
 
   /**
@@ -79,17 +83,15 @@ export class Hub {
    */
   async request(operation, input, context = NO_CONTEXT) {
     const { signal, agent } = context
-    if (signal?.aborted) throw new HubError({ code: 'cancelled', message: 'The request was cancelled.' })
-    const id = (this.#lastId = (this.#lastId + 1) >>> 0)
-    const pending = this.#native.request(id, operation, encode(input), agent)
+    if (signal?.aborted || this.#disposal) throw new HubError({ code: 'cancelled', message: 'The request was cancelled.' })
+    const id = this.#nextId()
+    this.#native.request(id, operation, encode(input), agent)
     const cancel = () => this.#native.cancel(id)
-    this.#requests.set(id, context)
     signal?.addEventListener('abort', cancel)
     const beganAt = this.#vigil.begin(operation)
-    const [json, buffers] = await pending
+    const [json, buffers] = await this.#replyTo(id, context)
     this.#vigil.end(operation, beganAt)
     signal?.removeEventListener('abort', cancel)
-    this.#requests.delete(id)
     const reply = decode(json, buffers)
     if (reply.Err) throw new HubError(reply.Err)
     return reply.Ok
@@ -105,21 +107,56 @@ export class Hub {
   }
 
   async dispose() {
-    this.#disposed = true
+    await (this.#disposal ??= this.#shutDown())
+  }
+
+  async #shutDown() {
     for (const question of this.#questions.values()) question.abort()
-    await this.#native.dispose()
+    const id = this.#nextId()
+    this.#native.dispose(id)
+    await this.#replyTo(id, NO_CONTEXT)
+    clearInterval(this.#keepAlive)
+  }
+
+  #nextId() {
+    return (this.#lastId = (this.#lastId + 1) >>> 0)
+  }
+
+  /**
+   * @param {number} id
+   * @param {RequestContext} context
+   * @returns {Promise<[json: string, buffers: Uint8Array[]]>}
+   */
+  #replyTo(id, context) {
+    this.#keepAlive.ref()
+    return new Promise(resolve => this.#requests.set(id, { context, resolve }))
+  }
+
+  #collect() {
+    const letters = this.#native.collect()
+    for (const [id, json, buffers] of letters) {
+      if (id === null) {
+        // A listener's fault is its own: thrown from here, it would end the host.
+        this.#receive(JSON.parse(json).Ok).catch(() => {})
+      } else {
+        this.#requests.get(id)?.resolve([json, buffers])
+        this.#requests.delete(id)
+      }
+    }
+    if (this.#requests.size === 0) this.#keepAlive.unref()
+    return letters.length > 0
   }
 
   /** @param {HubEvent} event */
   async #receive(event) {
-    if (this.#disposed) return
+    if (this.#disposal) return
     switch (event.type) {
       case 'changed':
         return this.#listeners.onChange?.()
       case 'progress':
-        return this.#requests.get(event.request)?.onProgress?.(event.progress)
+        return this.#requests.get(event.request)?.context.onProgress?.(event.progress)
       case 'task':
-        return this.#requests.get(event.request)?.onTask?.(() => this.#native.cancel(event.request))
+        return this.#requests.get(event.request)?.context.onTask?.(() => this.#native.cancel(event.request))
       case 'withdrawn':
         return this.#questions.get(event.id)?.abort()
       case 'ask': {
@@ -138,7 +175,7 @@ export class Hub {
    */
   async #ask(question, signal) {
     if (question.kind === 'variables') return this.#listeners.variables?.(question.names)
-    const context = this.#requests.get(question.request)
+    const context = this.#requests.get(question.request)?.context
     if (question.kind === 'images') return context?.takesImages?.()
     const handler = question.kind === 'elicitation' ? context?.elicit : context?.sample
     return handler?.(question.server, question.params, signal)

@@ -4,7 +4,7 @@ import { Vigil } from '../../lib/vigil.js'
 
 /** A vigil on a clock that each turn of the event loop moves on by an eighth of a millisecond. */
 function onFakeLoop(t) {
-  const [vigil, queued] = [new Vigil(), []]
+  const [vigil, queued] = [new Vigil(() => false, 0.5), []]
   let now = 1
   t.mock.method(performance, 'now', () => now)
   t.mock.method(globalThis, 'setImmediate', callback => queued.push(callback))

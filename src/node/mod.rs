@@ -4,6 +4,7 @@
 
 #[cfg(test)]
 mod declarations;
+mod mailbox;
 mod operations;
 mod reply;
 
@@ -12,15 +13,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::{AbortHandle, Abortable};
-use napi::Env;
-use napi::bindgen_prelude::{Function, Object};
-use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use napi::bindgen_prelude::Function;
 use napi_derive::napi;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tokio::runtime::{Builder, Runtime};
 
-use self::reply::{Promised, Reply};
+use self::mailbox::{Letter, Mailbox, Sender};
+use self::reply::Reply;
 use crate::error::{Code, Error, Result};
 use crate::hub::requester::Requester;
 use crate::hub::{Hub, catch_panic};
@@ -38,41 +38,36 @@ pub fn version() -> &'static str {
 /// One hub on a runtime of its own, so that disposing of it leaves no thread behind.
 #[napi]
 pub struct NativeHub {
-    running: Option<(Arc<Hub>, Runtime)>,
+    running: Option<(Arc<Hub>, Runtime, Sender)>,
+    mailbox: Mailbox,
     pending: Arc<Mutex<HashMap<u32, AbortHandle>>>,
 }
 
 #[napi]
 impl NativeHub {
-    /// `options` is a `HubOptions`, and each event a `HubEvent`. The listener does not keep the process alive.
+    /// `options` is a `HubOptions`. `on_mail` says that there is something to `collect`, and keeps no process alive.
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: String, on_event: Function<String, ()>) -> napi::Result<Self> {
+    pub fn new(options: String, on_mail: Function<(), ()>) -> napi::Result<Self> {
         let options = parse(&options).map_err(|error| napi::Error::from_reason(error.message))?;
-        let listener = on_event.build_threadsafe_function().weak::<true>().build()?;
+        let mailbox = Mailbox::default();
+        let sender = mailbox.sender(&on_mail)?;
+        let events = sender.clone();
         // One worker: the work is mostly waiting, and each further thread adds hops to a small call.
         let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("dsh-mcp").enable_all().build()?;
         let _inside = runtime.enter();
         let hub = Hub::open(options, move |event| {
-            if let Ok(event) = serde_json::to_string(&event) {
-                listener.call(event, ThreadsafeFunctionCallMode::NonBlocking);
+            if let Ok(event) = Reply::success(event) {
+                events.announce(event);
             }
         });
-        Ok(Self { running: Some((hub, runtime)), pending: Arc::default() })
+        Ok(Self { running: Some((hub, runtime, sender)), mailbox, pending: Arc::default() })
     }
 
-    /// Runs one of `Operations`. The caller chooses `id`, which names the request in events and to `cancel`.
-    #[napi(catch_unwind, ts_return_type = "Promise<[json: string, buffers: Uint8Array[]]>")]
-    pub fn request<'env>(
-        &self,
-        env: &'env Env,
-        id: u32,
-        operation: String,
-        input: String,
-        agent: Option<String>,
-    ) -> napi::Result<Object<'env>> {
-        let (promised, promise) = Promised::new(env)?;
-        let Some((hub, runtime)) = &self.running else { return Ok(promise) };
-        let (hub, pending) = (hub.clone(), self.pending.clone());
+    /// Runs one of `Operations`. The caller chooses `id`, which names the request in its reply, in events and to `cancel`.
+    #[napi(catch_unwind)]
+    pub fn request(&self, id: u32, operation: String, input: String, agent: Option<String>) {
+        let Some((hub, runtime, sender)) = &self.running else { return };
+        let (hub, pending, promised) = (hub.clone(), self.pending.clone(), sender.promise(id));
         let (abort, registration) = AbortHandle::new_pair();
         pending.lock().insert(id, abort);
         runtime.spawn(async move {
@@ -84,7 +79,12 @@ impl NativeHub {
                 promised.keep(outcome.unwrap_or_else(Reply::failure));
             }
         });
-        Ok(promise)
+    }
+
+    /// The oldest replies and, with no request, `HubEvent`s. `on_mail` is not called again until this has given them all.
+    #[napi(catch_unwind, ts_return_type = "[request: number | null, json: string, buffers: Uint8Array[]][]")]
+    pub fn collect(&self) -> Vec<Letter> {
+        self.mailbox.collect()
     }
 
     #[napi(catch_unwind)]
@@ -97,20 +97,19 @@ impl NativeHub {
     /// Answers the `ask` event `id`. `null` means that nobody can.
     #[napi(catch_unwind)]
     pub fn answer(&self, id: u32, answer: String) {
-        if let Some((hub, _)) = &self.running {
+        if let Some((hub, ..)) = &self.running {
             hub.answer(id, serde_json::from_str(&answer).unwrap_or_default());
         }
     }
 
-    /// Cancels every request, closes every connection and ends the threads.
-    #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
-    pub fn dispose<'env>(&mut self, env: &'env Env) -> napi::Result<Object<'env>> {
-        let (promised, promise) = Promised::new(env)?;
+    /// Cancels every request, closes every connection and ends the threads. Then it answers the request `id`.
+    #[napi(catch_unwind)]
+    pub fn dispose(&mut self, id: u32) -> napi::Result<()> {
         self.pending.lock().drain().for_each(|(_, request)| request.abort());
-        if let Some((hub, runtime)) = self.running.take() {
+        if let Some((hub, runtime, sender)) = self.running.take() {
+            let mut promised = Some(sender.promise(id));
             // A runtime cannot end itself, and the event loop must not wait for it.
             std::thread::Builder::new().spawn(move || {
-                let mut promised = Some(promised);
                 runtime.block_on(async {
                     if let Some(late_refreshes) = hub.shutdown().await {
                         drop(promised.take());
@@ -122,13 +121,13 @@ impl NativeHub {
                 drop(promised);
             })?;
         }
-        Ok(promise)
+        Ok(())
     }
 }
 
 impl Drop for NativeHub {
     fn drop(&mut self) {
-        if let Some((_, runtime)) = self.running.take() {
+        if let Some((_, runtime, _)) = self.running.take() {
             runtime.shutdown_background();
         }
     }

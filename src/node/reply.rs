@@ -1,23 +1,21 @@
 //! The outcome of a request on its way to JavaScript: JSON text, with each `Binary` in it taken out as a buffer.
 //!
-//! A promise resolves to `{"Ok": …}` or `{"Err": …}`, because a napi rejection cannot carry our error's code.
+//! The text is `{"Ok": …}` or `{"Err": …}`.
 
 use std::io::{self, Write};
 
-use napi::bindgen_prelude::{Buffer, Object};
-use napi::{Env, JsDeferred};
 use serde::Serialize;
 use serde_json::Serializer;
 use serde_json::ser::Formatter;
 
 use crate::error::{Code, Error, Result};
 
-type Value = (String, Vec<Buffer>);
-type Resolver = Box<dyn FnOnce(Env) -> napi::Result<Value> + Send>;
+/// Just under V8's longest string. A longer one would throw where no caller can catch it.
+const MAX_JSON_BYTES: usize = 500 << 20;
 
 pub struct Reply {
-    json: String,
-    buffers: Vec<Vec<u8>>,
+    pub json: String,
+    pub buffers: Vec<Vec<u8>>,
 }
 
 impl Reply {
@@ -25,6 +23,10 @@ impl Reply {
         let (mut json, mut buffers) = (Vec::with_capacity(256), Vec::new());
         let mut serializer = Serializer::with_formatter(&mut json, Detacher(&mut buffers));
         Ok::<_, ()>(output).serialize(&mut serializer).map_err(Error::internal)?;
+        if json.len() > MAX_JSON_BYTES {
+            let cause = format!("The reply is larger than {} MiB", MAX_JSON_BYTES >> 20);
+            return Err(Error::new(Code::LimitExceeded, cause).next_step("Disable the servers with the largest lists"));
+        }
         Ok(Self { json: String::from_utf8(json).map_err(Error::internal)?, buffers })
     }
 
@@ -40,32 +42,5 @@ impl Formatter for Detacher<'_> {
     fn write_byte_array<W: ?Sized + Write>(&mut self, writer: &mut W, bytes: &[u8]) -> io::Result<()> {
         self.0.push(bytes.to_vec());
         write!(writer, r#"{{"$buffer":{}}}"#, self.0.len() - 1)
-    }
-}
-
-/// Settles its promise whatever becomes of the task that holds it.
-pub struct Promised(Option<JsDeferred<Value, Resolver>>);
-
-impl Promised {
-    pub fn new(env: &Env) -> napi::Result<(Self, Object<'_>)> {
-        let (deferred, promise) = env.create_deferred()?;
-        Ok((Self(Some(deferred)), promise))
-    }
-
-    pub fn keep(mut self, reply: Reply) {
-        self.settle(|| reply);
-    }
-
-    fn settle(&mut self, reply: impl FnOnce() -> Reply) {
-        if let Some(deferred) = self.0.take() {
-            let Reply { json, buffers } = reply();
-            deferred.resolve(Box::new(|_| Ok((json, buffers.into_iter().map(Buffer::from).collect()))));
-        }
-    }
-}
-
-impl Drop for Promised {
-    fn drop(&mut self) {
-        self.settle(|| Reply::failure(Error::new(Code::Cancelled, "The request was cancelled")));
     }
 }

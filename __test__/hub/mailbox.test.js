@@ -1,0 +1,46 @@
+// How replies get from the hub's thread to their callers.
+
+import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { test } from 'node:test'
+import { promisify } from 'node:util'
+import { SILENCE, scriptedServer } from '../fixtures/scripted/index.js'
+import { createHub, until } from '../support/hub.js'
+
+test('each of many replies reaches its own caller, and the host has turns in between', async t => {
+  const hub = createHub(t, { servers: {} })
+  const links = Array.from({ length: 2000 }, (_, index) => `https://example.com/${index}`)
+  let turn = 0
+  let ticker = setImmediate(function tick() {
+    turn++
+    ticker = setImmediate(tick)
+  })
+  t.after(() => clearImmediate(ticker))
+
+  const replies = await Promise.all(links.map(async url => [await hub.request('checkAppLink', { url }), turn]))
+  assert.deepEqual(replies.map(([link]) => link), links)
+  const byTurn = Map.groupBy(replies, ([, answeredIn]) => answeredIn)
+  assert.ok(Math.max(...[...byTurn.values()].map(({ length }) => length)) <= 64)
+})
+
+test('disposal cancels the requests under way, and every later one', async t => {
+  const server = await scriptedServer(t, { tools: { hang: () => SILENCE } })
+  const hub = createHub(t, { servers: { demo: server.entry } })
+  const cancelled = assert.rejects(hub.text('mcp__demo__hang'), { code: 'cancelled' })
+  await until(() => server.received('tools/call').length > 0)
+  await Promise.all([hub.dispose(), hub.dispose(), cancelled])
+  await assert.rejects(hub.request('view', {}), { code: 'cancelled' })
+})
+
+test('a hub holds its process open while a reply is due, and no longer', async t => {
+  const late = () => new Promise(resolve => setTimeout(resolve, 200, 'late'))
+  const { entry } = await scriptedServer(t, { transport: 'http', tools: { late } })
+  const program = `
+    import { createHub } from '${new URL('../support/hub.js', import.meta.url)}'
+    const hub = createHub({ after() {} }, { servers: { demo: ${JSON.stringify(entry)} } })
+    console.log(await hub.text('mcp__demo__late'))`
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', program], {
+    timeout: 60_000,
+  })
+  assert.equal(stdout.trim(), 'late')
+})
