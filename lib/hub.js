@@ -2,6 +2,7 @@
  * The native hub with typed methods, errors and callbacks. The plugin, the HTTP API and the CLI all go through it.
  * @import { CallReply, CallRequest, Failure, HubEvent, HubOptions, Operations, Progress, Question } from '../types.js'
  */
+import { AsyncResource } from 'node:async_hooks'
 import { loadNative } from './native.js'
 import { Vigil } from './vigil.js'
 
@@ -52,7 +53,8 @@ export function openHub(options, listeners = {}) {
 export class Hub {
   #native
   #listeners
-  #vigil = new Vigil(() => this.#collect())
+  // Unbound, an event would run in the context of whichever agent's request began the watch.
+  #vigil = new Vigil(AsyncResource.bind(() => this.#collect()))
   /** Holds the process open while a reply is due. */
   #keepAlive
   #lastId = 0

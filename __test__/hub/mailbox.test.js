@@ -1,6 +1,7 @@
 // How replies get from the hub's thread to their callers.
 
 import assert from 'node:assert/strict'
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { execFile } from 'node:child_process'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
@@ -21,6 +22,22 @@ test('each of many replies reaches its own caller, and the host has turns in bet
   assert.deepEqual(replies.map(([link]) => link), links)
   const byTurn = Map.groupBy(replies, ([, answeredIn]) => answeredIn)
   assert.ok(Math.max(...[...byTurn.values()].map(({ length }) => length)) <= 64)
+})
+
+test("an event never runs in the context of another agent's request", async t => {
+  const agent = new AsyncLocalStorage()
+  const contexts = new Set()
+  const server = await scriptedServer(t, { tools: { work: (_, { progress }) => (progress({ progress: 1 }), 'done') } })
+  const hub = createHub(t, { servers: { demo: server.entry } })
+  let isBusy = true
+  const other = agent.run('other', async () => {
+    while (isBusy) await hub.request('viewSerial', {})
+  })
+  const onProgress = () => contexts.add(agent.getStore())
+  for (let round = 0; round < 100; round++) await hub.text('mcp__demo__work', {}, { onProgress })
+  isBusy = false
+  await other
+  assert.deepEqual([...contexts], [undefined])
 })
 
 test('disposal cancels the requests under way, and every later one', async t => {
