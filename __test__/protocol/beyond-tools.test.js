@@ -79,6 +79,14 @@ describe('beyond tools', { concurrency: 4 }, () => {
     await assert.rejects(fill('1000', '1100'), { code: 'limit_exceeded', message: /1 MiB/ })
   })
 
+  test("a prompt's messages share one allowance of images", async t => {
+    const message = { role: 'user', content: { type: 'image', mimeType: 'image/png', data: btoa('an image') } }
+    const { ask } = await connect(t, { on: { 'prompts/get': () => ({ messages: Array(22).fill(message) }) } })
+    const { messages } = await ask('getPrompt', { prompt: 'album' }, { takesImages: async () => true })
+    const types = messages.flatMap(({ blocks }) => blocks.map(block => block.type))
+    assert.deepEqual(types, [...Array(20).fill('image'), 'text', 'text'])
+  })
+
   test('a skill is fetched only when loaded, and one that cannot be verified is not offered', async t => {
     const { server, hub, ask } = await connect(t, skillScript(FILES))
     assert.deepEqual(

@@ -77,9 +77,9 @@ fn render(renderer: &Renderer, result: &RawValue, images: bool) -> Result<Filled
         return Err(too_long(format_args!("{MAX_MESSAGES} messages")));
     }
     let (mut messages, mut text_bytes) = (Vec::new(), 0);
-    for SentMessage { role, content } in sent.messages {
-        let role = role.unwrap_or_else(|| "user".to_owned());
-        let message = PromptMessage { role, blocks: renderer.render_content(&content, images) };
+    let rendered = renderer.render_contents(sent.messages.iter().map(|message| &*message.content), images);
+    for (SentMessage { role, .. }, blocks) in sent.messages.iter().zip(rendered) {
+        let message = PromptMessage { role: role.as_deref().unwrap_or("user").to_owned(), blocks };
         text_bytes += message.text_bytes();
         if text_bytes > MAX_TEXT_BYTES {
             return Err(too_long(format_args!("{} MiB of text", MAX_TEXT_BYTES >> 20)));

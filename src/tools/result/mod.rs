@@ -62,21 +62,28 @@ impl Renderer {
         if is_error && output.parts.is_empty() {
             output.add_text("The tool failed and gave no reason.");
         }
-        Ok(Rendered { blocks: self.finish(output), is_error })
+        Ok(Rendered { blocks: self.finish(&mut output), is_error })
     }
 
-    /// A content block or a list of them, as a result would show it.
-    pub fn render_content(&self, content: &RawValue, images: bool) -> Vec<Block> {
+    /// Each content block, or list of them, as a result would show it. They share one result's images and files.
+    pub fn render_contents<'a>(
+        &'a self,
+        contents: impl IntoIterator<Item = &'a RawValue>,
+        images: bool,
+    ) -> impl Iterator<Item = Vec<Block>> {
         let mut output = Output::new(&self.files, images);
-        blocks_of(Some(content.get()).filter(|json| *json != "null")).for_each(|block| output.add(block));
-        self.finish(output)
+        contents.into_iter().map(move |content| {
+            output.parts.clear();
+            blocks_of(Some(content.get()).filter(|json| *json != "null")).for_each(|block| output.add(block));
+            self.finish(&mut output)
+        })
     }
 
     /// The result of `resources/read`, likewise. `None` if it has no contents.
     pub fn render_resource(&self, result: &RawValue, images: bool) -> Option<Vec<Block>> {
         let mut output = Output::new(&self.files, images);
         items(Members::of(result.get())?.raw("contents")?)?.for_each(|resource| output.add_resource(resource));
-        Some(self.finish(output))
+        Some(self.finish(&mut output))
     }
 
     pub fn render_text(&self, text: &str) -> Vec<Block> {
@@ -88,7 +95,7 @@ impl Renderer {
         self.files.clean();
     }
 
-    fn finish(&self, mut output: Output) -> Vec<Block> {
+    fn finish(&self, output: &mut Output) -> Vec<Block> {
         if output.parts.is_empty() {
             output.add_text("(no output)");
         }

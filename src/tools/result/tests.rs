@@ -184,6 +184,7 @@ fn a_failure_is_one_in_every_form_however_its_member_is_spelled() {
 #[test]
 fn null_content_is_no_output() {
     let home = tempfile::tempdir().unwrap();
-    let blocks = Renderer::new(Store::new(home.path())).render_content(&raw("null"), false);
+    let renderer = Renderer::new(Store::new(home.path()));
+    let blocks: Vec<_> = renderer.render_contents([&*raw("null")], false).flatten().collect();
     assert_eq!(blocks, [Block::Text { text: "(no output)".into() }]);
 }
