@@ -5,23 +5,20 @@
 
 import { type CSSProperties, memo } from 'react'
 
-/** The rest, or whole lines, or as much of one line as fits. */
-const PIECE = /.{1,2000}$|.{1,2000}\n|.{1,2000}/gsu
+/** The rest, or whole lines, or whole words, or as much of one word as fits. */
+const PIECE = /.{1,2000}$|.{1,2000}\n|.{1,2000}\s|.{1,2000}/gsu
+/** These fill the box at its end. If they grew as they came into sight, a jump to the end would fall short. */
+const LAST_PIECES = 3
 
 /** Inline, since a block would add a line break to the text when it is copied. */
-const STYLE: CSSProperties = {
-  display: 'inline-block',
-  width: '100%',
-  verticalAlign: 'top',
-  contentVisibility: 'auto',
-  containIntrinsicHeight: 'auto 400px',
-}
+const LAID_OUT: CSSProperties = { display: 'inline-block', width: '100%', verticalAlign: 'top' }
+const DEFERRED: CSSProperties = { ...LAID_OUT, contentVisibility: 'auto', containIntrinsicHeight: 'auto 400px' }
 
 export const LongText = memo(function LongText({ text }: { text: string }) {
   const pieces = text.match(PIECE) ?? []
   if (pieces.length < 2) return text
   return pieces.map((piece, index) => (
-    <span key={index} style={STYLE}>
+    <span key={index} style={index < pieces.length - LAST_PIECES ? DEFERRED : LAID_OUT}>
       {piece}
     </span>
   ))

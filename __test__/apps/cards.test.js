@@ -55,11 +55,23 @@ test('long arguments are all there to be approved, and only those in sight are l
   await row.getByText('There is more').scrollIntoViewIfNeeded()
   const detail = row.locator('.question pre')
   assert.ok((await detail.textContent()) === `publish ${JSON.stringify(args, null, 2)}`)
-  const endIsLaidOut = () => detail.evaluate(box => box.lastChild.innerText !== '')
-  assert.equal(await endIsLaidOut(), false)
-  await detail.evaluate(box => box.lastChild.scrollIntoView())
-  await until(endIsLaidOut, 'the end of the arguments')
+  const middle = detail.locator('span').nth(200)
+  assert.equal(await middle.innerText(), '')
+  await middle.evaluate(piece => piece.scrollIntoView())
+  await until(() => middle.innerText(), 'the middle of the arguments')
   await snapshot(page, 'app-long-arguments')
+  await Promise.all([reply, press(row, 'Decline')])
+})
+
+test('a jump to the end of a long message shows its end', async () => {
+  const reply = ask(app, 'ui/message', { role: 'user', ...say(`${'a\n'.repeat(8000)}the end`) })
+  await row.getByText('There is more').scrollIntoViewIfNeeded()
+  const unseen = await row.locator('.question pre').evaluate(async box => {
+    box.scrollTop = box.scrollHeight
+    for (let frame = 0; frame < 5; frame++) await new Promise(requestAnimationFrame)
+    return box.scrollHeight - box.scrollTop - box.clientHeight
+  })
+  assert.ok(unseen < 1, `${unseen} px are still below`)
   await Promise.all([reply, press(row, 'Decline')])
 })
 

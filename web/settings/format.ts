@@ -25,6 +25,11 @@ export function formatClock(epochMs: number) {
   return new Date(epochMs).toLocaleTimeString(language(), { hourCycle: 'h23' })
 }
 
+/** For a line that is clipped. The browser would lay out even what it does not show. */
+export function formatLine(text: string) {
+  return text.slice(0, 500)
+}
+
 /** What an entry runs or reaches, on one line. */
 export function formatTarget({ url, command, args = [] }: Spec) {
   return url ?? [command, ...args].map(word => (word && !/\s/.test(word) ? word : JSON.stringify(word))).join(' ')

@@ -1,6 +1,6 @@
 import { t } from '../../locale'
 import type { Output } from '../client'
-import { formatTarget } from '../format'
+import { formatLine, formatTarget } from '../format'
 
 type Source = Output<'findImports'>['sources'][number]
 type Found = Source['servers'][number]
@@ -30,7 +30,7 @@ export function ImportSource({ source, choices, onChange }: Props) {
             onChange={event => onChange(new Map(choices).set(server.name, event.target.checked))}
           />
           <span className="fixed">{server.name}</span>
-          <span className="hint clip grow">{formatTarget(server.spec)}</span>
+          <span className="hint clip grow">{formatLine(formatTarget(server.spec))}</span>
           {server.login && <span className="tag">{t('import.login')}</span>}
           {server.state === 'present' && <span className="tag">{t('import.present')}</span>}
           {server.state === 'nameTaken' && (

@@ -5,7 +5,7 @@ import { client } from '../client'
 import { Alert } from '../controls/Alert'
 import { Switch } from '../controls/Switch'
 import { cardButtonId } from '../focus'
-import { formatTarget } from '../format'
+import { formatLine, formatTarget } from '../format'
 import { useAction } from '../useAction'
 import { useChoice } from '../useChoice'
 import { CardBody } from './CardBody'
@@ -60,7 +60,7 @@ function Card({ server, workspace }: Props) {
               )}
               <span className="chevron" />
             </span>
-            <span className="hint clip">{formatTarget(server.spec)}</span>
+            <span className="hint clip">{formatLine(formatTarget(server.spec))}</span>
           </button>
         </h3>
         {!inactive && <NextStep server={server} action={action} />}

@@ -5,7 +5,7 @@ import { LongText } from '../../LongText'
 import { client } from '../client'
 import { Alert } from '../controls/Alert'
 import { Segments } from '../controls/Segments'
-import { formatJson, formatTokens } from '../format'
+import { formatJson, formatLine, formatTokens } from '../format'
 import { useChoice } from '../useChoice'
 import { ToolChange } from './ToolChange'
 import { TryTool } from './TryTool'
@@ -26,7 +26,7 @@ export function ToolRow({ server, tool }: Props) {
       <div className="row">
         <button type="button" className="disclose row grow" aria-expanded={open} onClick={() => setOpen(!open)}>
           <span className="chevron" />
-          <code className="tool-name clip">{tool.tool}</code>
+          <code className="tool-name clip">{formatLine(tool.tool)}</code>
           {tool.change && <span className="tag changed">{t('tool.changed')}</span>}
           {tool.app && <span className="tag">{t('tool.app')}</span>}
         </button>
