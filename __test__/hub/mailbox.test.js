@@ -4,6 +4,7 @@ import assert from 'node:assert/strict'
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { execFile } from 'node:child_process'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { SILENCE, scriptedServer } from '../fixtures/scripted/index.js'
 import { createHub, until } from '../support/hub.js'
@@ -29,14 +30,18 @@ test("an event never runs in the context of another agent's request", async t =>
   const contexts = new Set()
   const server = await scriptedServer(t, { tools: { work: (_, { progress }) => (progress({ progress: 1 }), 'done') } })
   const hub = createHub(t, { servers: { demo: server.entry } })
-  let isBusy = true
-  const other = agent.run('other', async () => {
-    while (isBusy) await hub.request('viewSerial', {})
-  })
-  const onProgress = () => contexts.add(agent.getStore())
-  for (let round = 0; round < 100; round++) await hub.text('mcp__demo__work', {}, { onProgress })
-  isBusy = false
-  await other
+  for (let round = 0; round < 50; round++) {
+    // The loop must be at rest, so that the other agent's request is the one that starts it turning.
+    await sleep(2)
+    let isBusy = true
+    const other = agent.run('other', async () => {
+      do await hub.request('viewSerial', {})
+      while (isBusy)
+    })
+    await hub.text('mcp__demo__work', {}, { onProgress: () => contexts.add(agent.getStore()) })
+    isBusy = false
+    await other
+  }
   assert.deepEqual([...contexts], [undefined])
 })
 
@@ -50,7 +55,7 @@ test('disposal cancels the requests under way, and every later one', async t => 
 })
 
 test('a hub holds its process open while a reply is due, and no longer', async t => {
-  const late = () => new Promise(resolve => setTimeout(resolve, 200, 'late'))
+  const late = () => sleep(200, 'late')
   const { entry } = await scriptedServer(t, { transport: 'http', tools: { late } })
   const program = `
     import { createHub } from '${new URL('../support/hub.js', import.meta.url)}'
