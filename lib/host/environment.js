@@ -1,12 +1,10 @@
-// Where dsh keeps its files, and which variables the hub and its children get. Needs no running dsh.
+// Where dsh keeps its files, and which variables the hub and its children get.
 //
 // dsh merges the `.env` of its start directory into `process.env`, and a package runner adds that directory's
 // `.npmrc` and `node_modules/.bin`. A cloned repository could steer a global server through any of them.
 
-import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
-import { parseEnv } from 'node:util'
 
 /** @typedef {import('./types.js').Context} Context */
 /** @typedef {Record<string, string>} Variables */
@@ -32,15 +30,6 @@ export function hostEnvironment(ctx) {
 }
 
 /**
- * The same environment without dsh: the process's variables over those in `$DSH_HOME/.env`.
- * @returns {Environment}
- */
-export function standaloneEnvironment() {
-  const home = dshHome()
-  return environment(home, { ...readEnvFile(join(home, '.env')), ...process.env })
-}
-
-/**
  * Looks names up in the host's credentials, which also hold what the user saved in dsh's own Settings.
  * @param {Context} ctx
  * @param {string[]} names
@@ -58,19 +47,9 @@ export async function resolveVariables(ctx, names) {
   return values
 }
 
-function dshHome() {
+export function dshHome() {
   const configured = process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : join('~', '.dsh')
   return resolve(configured.replace(/^~(?=$|[/\\])/, homedir))
-}
-
-/** @param {string} file */
-function readEnvFile(file) {
-  try {
-    return parseEnv(readFileSync(file, 'utf8'))
-  } catch (error) {
-    if (/** @type {NodeJS.ErrnoException} */ (error).code === 'ENOENT') return {}
-    throw error
-  }
 }
 
 /**
@@ -78,7 +57,7 @@ function readEnvFile(file) {
  * @param {NodeJS.ProcessEnv} variables
  * @returns {Environment}
  */
-function environment(home, variables) {
+export function environment(home, variables) {
   const startedByRunner = variables.npm_execpath !== undefined
   /** @type {Environment} */
   const result = { home, env: {}, childEnv: {} }
