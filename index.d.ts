@@ -5,9 +5,9 @@
 export declare class NativeHub {
   /** `options` is a `HubOptions`. `on_mail` says that there is something to `collect`, and keeps no process alive. */
   constructor(options: string, onMail: () => void)
-  /** Runs one of `Operations`. The caller chooses `id`, which names the request in its reply, in events and to `cancel`. */
+  /** Runs one of `Operations`. The caller chooses `id`, which names it in its reply, in events and to `cancel`. */
   request(id: number, operation: string, input: string, agent?: string | undefined | null): void
-  /** The oldest replies and, with no request, `HubEvent`s. `on_mail` is not called again until this has given them all. */
+  /** The oldest replies and, with no request, `HubEvent`s. `on_mail` stays silent until this has given them all. */
   collect(): [request: number | null, json: string, buffers: Uint8Array[]][]
   cancel(id: number): void
   /** Answers the `ask` event `id`. `null` means that nobody can. */

@@ -85,7 +85,9 @@ export class Hub {
    */
   async request(operation, input, context = NO_CONTEXT) {
     const { signal, agent } = context
-    if (signal?.aborted || this.#disposal) throw new HubError({ code: 'cancelled', message: 'The request was cancelled.' })
+    if (signal?.aborted || this.#disposal) {
+      throw new HubError({ code: 'cancelled', message: 'The request was cancelled.' })
+    }
     const id = this.#nextId()
     this.#native.request(id, operation, encode(input), agent)
     const cancel = () => this.#native.cancel(id)

@@ -63,7 +63,7 @@ impl NativeHub {
         Ok(Self { running: Some((hub, runtime, sender)), mailbox, pending: Arc::default() })
     }
 
-    /// Runs one of `Operations`. The caller chooses `id`, which names the request in its reply, in events and to `cancel`.
+    /// Runs one of `Operations`. The caller chooses `id`, which names it in its reply, in events and to `cancel`.
     #[napi(catch_unwind)]
     pub fn request(&self, id: u32, operation: String, input: String, agent: Option<String>) {
         let Some((hub, runtime, sender)) = &self.running else { return };
@@ -81,7 +81,7 @@ impl NativeHub {
         });
     }
 
-    /// The oldest replies and, with no request, `HubEvent`s. `on_mail` is not called again until this has given them all.
+    /// The oldest replies and, with no request, `HubEvent`s. `on_mail` stays silent until this has given them all.
     #[napi(catch_unwind, ts_return_type = "[request: number | null, json: string, buffers: Uint8Array[]][]")]
     pub fn collect(&self) -> Vec<Letter> {
         self.mailbox.collect()
