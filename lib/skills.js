@@ -16,7 +16,8 @@ export function mountSkills(plugin) {
 
     /** @param {SkillLookup} lookup */
     async list(lookup) {
-      const skills = await hub.request('listSkills', { workspace: workspaceOfLookup(lookup) }, { signal: lookup.signal })
+      const workspace = workspaceOfLookup(lookup)
+      const skills = await hub.request('listSkills', { workspace }, { signal: lookup.signal })
       return skills.flatMap(({ server, skill }) => candidate(server, skill) ?? [])
     },
 
