@@ -23,3 +23,12 @@ export const LongText = memo(function LongText({ text }: { text: string }) {
     </span>
   ))
 })
+
+/** Text in a box that scrolls, also from the keyboard. */
+export function TextBox({ text }: { text: string }) {
+  return (
+    <pre tabIndex={0}>
+      <LongText text={text} />
+    </pre>
+  )
+}

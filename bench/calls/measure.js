@@ -5,7 +5,7 @@ import { until } from '../../__test__/support/hub.js'
 import { meter } from '../lib/meter.js'
 import { WORKLOADS } from './workloads.js'
 
-export const toolOf = workload => `mcp__bench__${WORKLOADS[workload].tool}`
+const toolOf = workload => `mcp__bench__${WORKLOADS[workload].tool}`
 
 /** The config of the built-in client's row for a server. */
 export function builtinConfig(entry) {

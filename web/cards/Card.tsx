@@ -4,7 +4,7 @@ import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useRef, useState } from 'react'
 import type { AppCard } from '../../types'
 import { t } from '../locale'
-import { LongText } from '../LongText'
+import { TextBox } from '../LongText'
 import type { App, Call } from './call'
 import { Frame } from './Frame'
 
@@ -57,11 +57,7 @@ export function Unavailable({ reason, call, retry }: { reason: string; call: Cal
           {t('card.retry')}
         </Button>
       </div>
-      {call.text && (
-        <pre tabIndex={0}>
-          <LongText text={call.text} />
-        </pre>
-      )}
+      {call.text && <TextBox text={call.text} />}
     </div>
   )
 }

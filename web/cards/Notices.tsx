@@ -3,7 +3,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
 import { t } from '../locale'
-import { LongText } from '../LongText'
+import { LongText, TextBox } from '../LongText'
 import type { Question, View, ViewState } from './view'
 
 /** The App chooses when a question appears, so it could slide one under a click that was meant for the App. */
@@ -122,9 +122,7 @@ export function ContextNotice({ view, state: { context } }: Props) {
         <Button variant="outline" size="sm" onClick={() => view.stopSharing()}>
           {t('card.stopSharing')}
         </Button>
-        <pre tabIndex={0}>
-          <LongText text={context} />
-        </pre>
+        <TextBox text={context} />
       </div>
     </details>
   )

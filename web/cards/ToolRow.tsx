@@ -4,7 +4,7 @@ import { StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useMemo, useState } from 'react'
 import { Boundary } from '../Boundary'
 import { t } from '../locale'
-import { LongText } from '../LongText'
+import { TextBox } from '../LongText'
 import { Card, Unavailable } from './Card'
 import { type App, type Block, type Call, readCall } from './call'
 import { type Sessions, sendAsUser } from './sessions'
@@ -69,17 +69,13 @@ function Details({ call }: { call: Call }) {
     <dl className="details">
       <dt>{t('card.arguments')}</dt>
       <dd>
-        <pre tabIndex={0}>
-          <LongText text={call.argumentsText} />
-        </pre>
+        <TextBox text={call.argumentsText} />
       </dd>
       {call.state !== 'running' && (
         <>
           <dt>{t(call.state === 'done' ? 'card.result' : 'card.error')}</dt>
           <dd>
-            <pre tabIndex={0}>
-              <LongText text={call.text} />
-            </pre>
+            <TextBox text={call.text} />
           </dd>
         </>
       )}

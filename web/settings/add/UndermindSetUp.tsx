@@ -1,5 +1,6 @@
 import { type FormEvent, useState } from 'react'
 import { t } from '../../locale'
+import { TextBox } from '../../LongText'
 import { client } from '../client'
 import { ActionButton } from '../controls/ActionButton'
 import { Alert } from '../controls/Alert'
@@ -67,7 +68,7 @@ export function UndermindSetUp({ saved = '', onClose }: Props) {
           <span className="label grow">{t('undermind.host')}</span>
           {document && <CopyButton text={document} />}
         </div>
-        {document && <pre tabIndex={0}>{document}</pre>}
+        {document && <TextBox text={document} />}
         <p className="hint">{t('undermind.hostHint')}</p>
       </div>
       <Alert error={action.error ?? template.error} />

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { Rule, ServerView, ToolView } from '../../../types'
 import { t } from '../../locale'
-import { LongText } from '../../LongText'
+import { LongText, TextBox } from '../../LongText'
 import { client } from '../client'
 import { Alert } from '../controls/Alert'
 import { Segments } from '../controls/Segments'
@@ -60,9 +60,7 @@ export function ToolRow({ server, tool }: Props) {
           )}
           <details>
             <summary>{t('tool.schema')}</summary>
-            <pre tabIndex={0}>
-              <LongText text={formatJson(JSON.parse(tool.parameters))} />
-            </pre>
+            <TextBox text={formatJson(JSON.parse(tool.parameters))} />
           </details>
           {tool.forModel && tool.rule !== 'off' && <TryTool server={server} tool={tool} />}
         </div>

@@ -1,7 +1,7 @@
 import { type FormEvent, useEffect, useRef, useState } from 'react'
 import type { Block, ServerView, ToolView } from '../../../types'
 import { t } from '../../locale'
-import { LongText } from '../../LongText'
+import { TextBox } from '../../LongText'
 import { type ToolReply, client } from '../client'
 import { ActionButton } from '../controls/ActionButton'
 import { Alert } from '../controls/Alert'
@@ -67,11 +67,7 @@ export function TryTool({ server, tool }: Props) {
 
 function ResultBlock({ block }: { block: Block }) {
   if (block.type === 'image') return <img src={`data:${block.mimeType};base64,${block.data}`} alt={t('try.image')} />
-  return (
-    <pre tabIndex={0}>
-      <LongText text={block.text} />
-    </pre>
-  )
+  return <TextBox text={block.text} />
 }
 
 /** The required arguments, each with its default or a blank, to be filled in. */
